@@ -1,0 +1,76 @@
+"""The ways in which things go wrong, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+KeyPath: TypeAlias = tuple[str | int, ...]
+
+
+class InputError(Exception):
+    """Something the user gave cannot be used. Each message names the place and the remedy."""
+
+    def __init__(self, *messages: str) -> None:
+        super().__init__(*messages)
+        self.messages = list(dict.fromkeys(messages))
+
+    def __str__(self) -> str:
+        return "\n".join(self.messages)
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: KeyPath
+    message: str
+
+    def under(self, *parents: str | int) -> "Problem":
+        return Problem((*parents, *self.path), self.message)
+
+    def __str__(self) -> str:
+        return f"{dotted(self.path)}: {self.message}" if self.path else self.message
+
+
+class SettingsError(InputError):
+    """Problems with settings, by key. The campaign layer adds the file and the line."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*map(str, problems))
+        self.problems = problems
+
+
+class CellError(Exception):
+    """One cell has no result, for the stated cause. The other cells go on."""
+
+
+class RegressionError(Exception):
+    """Cells with the recorded settings and data no longer give the recorded results."""
+
+
+def dotted(path: KeyPath) -> str:
+    return ".".join(f"[{key + 1}]" if isinstance(key, int) else key for key in path).replace(
+        ".[", "["
+    )
+
+
+def quoted(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The remedy for an unknown name: the nearest choice, or else all of them."""
+    names = list(choices)
+    folded = {name.casefold(): name for name in names}
+    close = difflib.get_close_matches(word[:100].casefold(), folded, n=1)
+    close = close or [name for name in folded if len(word) > 2 and word.casefold() in name]
+    if close:
+        return f"Did you mean {folded[close[0]]!r}?"
+    return f"Choose from: {', '.join(names[:30])}." if names else "Remove it."
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which text could steer a terminal or break a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

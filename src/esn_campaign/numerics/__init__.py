@@ -1,0 +1,1 @@
+"""Random streams, the vector type and compilation: what the kernels are made of."""

@@ -1,0 +1,159 @@
+"""The base of every group of settings: typed from text, frozen, with errors that give a remedy."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from .errors import Problem, SettingsError, quoted, suggestion
+
+
+def _whole(value: Any) -> Any:
+    """Read `1e4`, `010` and `0xFF` as people mean them; leave the rest to be refused."""
+    if isinstance(value, str):
+        with suppress(InvalidOperation, ValueError):
+            if value.lower().startswith("0x"):
+                return int(value, 16)
+            number = Decimal(value)
+            if number.adjusted() < 30 and number == number.to_integral_value():
+                return int(number)
+    return value
+
+
+def fold(name: Any) -> Any:
+    """A name without regard to case, hyphens or spaces."""
+    return re.sub(r"[-\s]+", "_", name.strip().lower()) if isinstance(name, str) else name
+
+
+Whole: TypeAlias = Annotated[int, BeforeValidator(_whole)]
+Seed: TypeAlias = Annotated[Whole, Field(ge=0, lt=2**64)]
+FOLDED = BeforeValidator(fold)
+
+_REMEDIES = {
+    "missing": "This setting is required; add it.",
+    "greater_than": "{value} is too small. Use a value above {gt}.",
+    "greater_than_equal": "{value} is too small. Use {ge} or more.",
+    "less_than": "{value} is too large. Use a value below {lt}.",
+    "less_than_equal": "{value} is too large. Use {le} or less.",
+    "finite_number": "{value} is not a finite number. Write one such as 0.5.",
+    "float": "{value} is not a number. Write one such as 0.5 or 1e-4, with a decimal point.",
+    "int": "{value} is not a whole number. Write one such as 300 or 1e4.",
+    "bool": "{value} is neither true nor false. Write one of the two.",
+    "string": "{value} is not text. Put it in quotes.",
+    "list": "{value} is not a list. Write it as [first, second].",
+    "dict": "{value} is not a group of settings. Write it as {{name: value}}.",
+    "model": "{value} is not a group of settings. Write it as {{name: value}}.",
+}
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,  # or a default 1 and a typed 1.0 would give different cell keys
+        use_attribute_docstrings=False,
+        defer_build=True,
+    )
+
+    nested: ClassVar[Mapping[str, "Family[Any]"]] = {}
+    """Settings that hold a `kind` of their own."""
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Validate, raising `SettingsError` with every problem at once."""
+        problems: list[Problem] = []
+        if isinstance(data, Mapping):
+            data = {key: value for key, value in data.items() if value is not None}
+            for key in cls.nested.keys() & data.keys():
+                try:
+                    data[key] = cls.nested[key].parse(data.pop(key))
+                except SettingsError as error:
+                    problems += [problem.under(key) for problem in error.problems]
+        try:
+            settings = cls.model_validate(data)
+        except ValidationError as error:
+            raise SettingsError(*problems, *map(cls._explain, error.errors())) from None
+        if problems := [*problems, *settings.conflicts()]:
+            raise SettingsError(*problems)
+        return settings
+
+    def conflicts(self) -> Iterator[Problem]:
+        """Problems between settings that are each valid alone."""
+        return iter(())
+
+    @classmethod
+    def _explain(cls, error: ErrorDetails) -> Problem:
+        path, kind, value = error["loc"], error["type"], error["input"]
+        context = error.get("ctx", {})
+        remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.split("_")[0])
+        if kind == "extra_forbidden":
+            message = f"There is no such setting. {suggestion(str(path[-1]), cls.model_fields)}"
+        elif kind == "literal_error":
+            choices = re.findall(r"'([^']*)'|(\d+)", context["expected"])
+            message = f"{quoted(value)} is unknown. {suggestion(str(value), map(''.join, choices))}"
+        elif isinstance(value, list) and kind in ("float_type", "int_type"):
+            message = "One value is needed here, not a list. To try several, put it under `sweep`."
+        elif remedy:
+            message = remedy.format(value=quoted(value), **context)
+        else:
+            message = error["msg"].removeprefix("Value error, ").rstrip(".") + "."
+        return Problem(path, message)
+
+
+class Component(Settings):
+    """A task, reservoir, readout or activation: its settings, its equation and its behaviour."""
+
+    kind: str
+
+    alternatives: ClassVar[Mapping[str, str]] = {}
+    """Pairs of settings that say the same thing, so that overriding one drops the other."""
+
+    def describe(self) -> str:
+        """A phrase for the methods paragraph."""
+        raise NotImplementedError
+
+
+_Member = TypeVar("_Member", bound=Component)
+
+
+@dataclass(frozen=True)
+class Family(Generic[_Member]):
+    """The kinds of one component."""
+
+    name: str
+    members: tuple[type[_Member], ...]
+    default: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    refusals: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def kinds(self) -> dict[str, type[_Member]]:
+        return {member.model_fields["kind"].default: member for member in self.members}
+
+    def canonical(self, kind: Any) -> str:
+        name = fold(str(kind))
+        return self.aliases.get(name, name)
+
+    def member(self, kind: Any) -> type[_Member]:
+        name = self.canonical(kind)
+        if name in self.kinds:
+            return self.kinds[name]
+        message = self.refusals.get(name) or (
+            f"There is no {self.name} {quoted(kind)}. {suggestion(name, self.kinds)}"
+            if kind is not None
+            else f"Say which {self.name} to use. {suggestion('', self.kinds)}"
+        )
+        raise SettingsError(Problem(("kind",), message))
+
+    def parse(self, data: Any) -> _Member:
+        """From a mapping, or from a bare name, which stands for `{kind: name}`."""
+        if isinstance(data, self.members):
+            return data
+        given = dict(data) if isinstance(data, Mapping) else {"kind": data}
+        return self.member(given.pop("kind", None) or self.default).parse(given)
