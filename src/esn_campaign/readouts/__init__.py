@@ -1,0 +1,8 @@
+"""What is trained on the states."""
+
+from ..settings import Family
+from .base import Readout
+from .hcnn import Hcnn
+from .ridge import Ridge
+
+READOUTS: Family[Readout] = Family("readout", (Hcnn, Ridge), default="hcnn")

@@ -1,0 +1,40 @@
+"""The exact spectral radius of a sparse matrix."""
+
+import numpy as np
+from scipy.sparse import csgraph, csr_array, linalg
+
+from ..errors import CellError
+from ..numerics.arrays import Array
+
+_DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
+_POWER = 8
+
+
+def spectral_radius(sources: Array, weights: Array) -> float:
+    """Of the matrix whose row v has weights[v] in the columns sources[v]."""
+    size, fan_in = sources.shape
+    starts = np.arange(size + 1, dtype=np.int32) * fan_in
+    entries = (weights.ravel().astype(float), sources.ravel().astype(np.int32), starts)
+    matrix = csr_array(entries, (size, size))
+    # Units on no cycle add only zero eigenvalues, but ill-conditioned ones that mislead solvers.
+    count, labels = csgraph.connected_components(matrix, connection="strong")
+    sizes = np.bincount(labels)
+    parts = [np.flatnonzero(labels == part) for part in np.flatnonzero(sizes > 1)]
+    radii = [_largest(matrix[part][:, part] if count > 1 else matrix) for part in parts]
+    return float(max([*radii, *np.abs(matrix.diagonal()[sizes[labels] == 1])]))
+
+
+def _largest(matrix: csr_array) -> float:
+    size = matrix.shape[0]
+    if matrix.nnz == size:  # a bare cycle, whose eigenvalues all tie
+        return float(np.exp(np.log(np.abs(matrix.data)).mean()))
+    if size <= _DENSE_UP_TO:
+        return float(np.abs(np.linalg.eigvals(matrix.toarray())).max())
+    # Eigenvalues crowd the rim of a disc. A power spreads them, and asking for several
+    # keeps ARPACK from settling on a runner-up.
+    power, start = linalg.aslinearoperator(matrix) ** _POWER, np.cos(np.arange(size))
+    try:
+        values = linalg.eigs(power, k=4, ncv=40, v0=start, tol=1e-12, return_eigenvectors=False)
+    except linalg.ArpackError:
+        raise CellError("the spectral radius could not be found; raise connectivity") from None
+    return float(np.abs(values).max() ** (1 / _POWER))

@@ -1,0 +1,39 @@
+"""Where on the activation's curve the units live."""
+
+import numpy as np
+
+from ..activations.base import Compiled
+from ..numerics.arrays import Float32
+
+# Bins of |s|: each doubling from 2⁻¹⁶ to 2⁴ is split in four, so float bits give the bin exactly.
+_LOWEST, _HIGHEST, _SPLITS = -16, 4, 4
+_BINS = (_HIGHEST - _LOWEST) * _SPLITS
+_FIRST = (127 + _LOWEST) * _SPLITS
+
+
+class Histogram:
+    def __init__(self, band: float | None) -> None:
+        self._band = band
+        self._counts = np.zeros(_BINS, np.int64)
+        self._slope_sum, self._inside = 0.0, 0
+
+    def add(self, sums: Float32, activation: Compiled) -> None:
+        sizes = np.abs(sums).ravel()
+        bins = np.clip((sizes.view(np.int32) >> 21) - _FIRST, 0, _BINS - 1)
+        self._counts += np.bincount(bins, minlength=_BINS)
+        self._slope_sum += float(activation(sums)[1].sum(dtype=np.float64))
+        self._inside += int(np.count_nonzero(sizes < (self._band or 0)))
+
+    def values(self) -> dict[str, float]:
+        total = int(self._counts.sum())
+        inside = {} if self._band is None else {"share_in_band": self._inside / total}
+        return {"mean_slope": self._slope_sum / total, **inside}
+
+    def trace(self) -> dict[str, list[float]]:
+        edges = ((np.arange(_BINS + 1, dtype=np.int32) + _FIRST) << 21).view(np.float32)
+        used = np.flatnonzero(self._counts)
+        return {
+            "edges": edges[used[0] : used[-1] + 2].tolist(),
+            "shares": (self._counts[used[0] : used[-1] + 1] / self._counts.sum()).tolist(),
+            "band": [] if self._band is None else [self._band],
+        }
