@@ -1,0 +1,28 @@
+"""One file a task: its settings, its signals and its score."""
+
+from ..settings import Family
+from .anomaly import Anomaly
+from .attractors import Lorenz, MackeyGlass
+from .base import Task
+from .classification import Classification
+from .memory_capacity import MemoryCapacity
+from .narma import Narma
+from .processing_capacity import ProcessingCapacity
+from .series import Series
+from .sine import Sine
+
+TASKS: Family[Task] = Family(
+    "task",
+    (
+        Narma,
+        MemoryCapacity,
+        ProcessingCapacity,
+        Series,
+        MackeyGlass,
+        Lorenz,
+        Sine,
+        Anomaly,
+        Classification,
+    ),
+    aliases={"lorenz63": "lorenz", "lorenz_63": "lorenz", "ipc": "processing_capacity"},
+)

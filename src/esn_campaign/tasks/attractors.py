@@ -1,0 +1,86 @@
+"""Forecasting the two standard chaotic systems."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ..files import Files
+from ..numerics.arrays import Float64
+from ..settings import Whole
+from .base import MAX_STEPS, Drawn, Outcome, Rig, Sampled, Split
+from .forecast import forecast
+from .supervised import NRMSE_DEFINITION
+
+
+class _Attractor(Sampled, Drawn):
+    horizon: Whole = Field(10, ge=1, le=MAX_STEPS, description="Samples ahead to predict.")
+
+    def series(self, seed: int, length: int) -> Float64:
+        """(length, variables), from a random start, after the approach to the attractor."""
+        raise NotImplementedError
+
+    def metrics(self) -> tuple[str, ...]:
+        return "nrmse", "r2"
+
+    def split(self, files: Files) -> Split:
+        return Split.of(self.samples, self.train_fraction, self.horizon)
+
+    def evaluate(self, rig: Rig) -> Outcome:
+        series = self.series(self._seed(rig), self.warmup + self.samples + self.horizon)
+        return forecast(
+            rig, series, series, np.ones(len(series), bool), self.warmup, self.split({})
+        )
+
+    def _describe_forecast(self) -> str:
+        return (
+            f"{self.horizon} samples ahead ({self._describe_rows()}; {self._describe_seed()}; "
+            f"{NRMSE_DEFINITION})"
+        )
+
+
+class MackeyGlass(_Attractor):
+    """Forecast the Mackey-Glass series, sampled once per unit of time
+
+    dx/dt = 0.2·x(t−τ) / (1 + x(t−τ)¹⁰) − 0.1·x
+    """
+
+    kind: Literal["mackey_glass"] = "mackey_glass"
+    tau: Whole = Field(17, ge=1, le=1000, description="The delay τ; chaos begins at 17.")
+
+    def describe(self) -> str:
+        system = f"Mackey-Glass (τ = {self.tau}, sampled at unit time)"
+        return f"forecasting {system} {self._describe_forecast()}"
+
+    def series(self, seed: int, length: int) -> Float64:
+        from ..numerics.streams import narrow
+        from .recurrences import mackey_glass
+
+        substeps, approach = 10, 1000 + self.tau
+        x = np.empty((approach + length) * substeps)
+        x[: self.tau * substeps + 1] = narrow(seed, 1, 0.5, 1.3)
+        mackey_glass(x, self.tau * substeps, 1 / substeps)
+        return x[approach * substeps :: substeps, None].copy()
+
+
+class Lorenz(_Attractor):
+    """Forecast all three variables of Lorenz-63 (σ = 10, ρ = 28, β = 8/3) from all three"""
+
+    kind: Literal["lorenz"] = "lorenz"
+    interval: float = Field(0.02, ge=1e-3, le=1, description="The time between samples.")
+
+    def describe(self) -> str:
+        return (
+            f"forecasting Lorenz-63 (sampled every {self.interval:g}) {self._describe_forecast()}"
+        )
+
+    def series(self, seed: int, length: int) -> Float64:
+        from ..numerics.streams import narrow
+        from .recurrences import lorenz
+
+        substeps, approach = math.ceil(self.interval / 0.005), math.ceil(30 / self.interval)
+        path = np.empty((approach + length, 3))
+        path[0] = narrow(seed, 3, 1, 15)
+        lorenz(path, self.interval / substeps, substeps)
+        return path[approach:]

@@ -1,0 +1,53 @@
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ..numerics.arrays import Array, Float32
+from .base import Drawn, Outcome, Rig, Sampled, Samples, TrainFraction
+from .supervised import Dataset, classification_outcome, train_and_test
+from .waves import phase, sine
+
+_RATES = {"sine": 0.11, "square": 0.13, "triangle": 0.12, "chirp": 0.10}
+_BLOCK = 40
+
+
+class Classification(Sampled, Drawn):
+    """Tell at every step whether a noisy signal is a sine, a square, a triangle or a chirp"""
+
+    kind: Literal["classification"] = "classification"
+    samples: Samples = 12000
+    train_fraction: TrainFraction = 0.7
+    noise: float = Field(0.15, ge=0, le=1e6, description="Uniform noise within ± this is added.")
+
+    def metrics(self) -> tuple[str, ...]:
+        return ("accuracy",)
+
+    def describe(self) -> str:
+        return (
+            f"classification of four waveforms in blocks of {_BLOCK} steps with uniform noise of "
+            f"±{self.noise:g} ({self._describe_rows()}; {self._describe_seed()})"
+        )
+
+    def evaluate(self, rig: Rig) -> Outcome:
+        from ..numerics.streams import narrow
+
+        steps = np.arange(self.samples)
+        labels = steps // _BLOCK % len(_RATES)
+        lead_in = sine(phase(_RATES["sine"], np.arange(self.warmup)))
+        signal = np.concatenate([lead_in, _waves(labels, steps % _BLOCK)])
+        signal += narrow(self._seed(rig), len(signal), -self.noise, self.noise)
+        data = Dataset(signal, self.warmup, np.eye(len(_RATES))[labels], self.split({}))
+        return classification_outcome(train_and_test(rig, data, classify=True), labels, [*_RATES])
+
+
+def _waves(labels: Array, positions: Array) -> Float32:
+    angle = phase(np.array([*_RATES.values()])[labels], positions)
+    half_turns = angle % np.float32(2 * np.pi) / np.float32(np.pi)
+    shapes = [
+        sine(angle),
+        np.where(sine(angle) >= 0, 0.9, -0.9),
+        np.where(half_turns < 1, 2 * half_turns - 1, 3 - 2 * half_turns),
+        sine(angle + 0.3 * angle * angle),
+    ]
+    return np.asarray(np.choose(labels, shapes), np.float32)

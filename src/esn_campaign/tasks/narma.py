@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from ..errors import CellError, Problem
+from ..numerics.arrays import Float32, Float64
+from ..numerics.seeds import Stream, substream
+from ..settings import FOLDED, Whole
+from .base import Drawn, Outcome, Rig, Sampled
+from .supervised import NRMSE_DEFINITION, Dataset, regression_outcome, train_and_test
+
+_STANDARD = {10: (0.3, 0.05, 0.1), 20: (0.3, 0.05, 0.01), 30: (0.2, 0.04, 0.001)}
+_ARCHIVE = (0.3, 0.05, 0.1)
+_DIVERGED = 10
+_MAX_DRAWS = 100
+
+
+class Narma(Sampled, Drawn):
+    """Reproduce a nonlinear filter of uniform noise, with a memory of `order` steps
+
+    standard  y[t+1] = a·y[t] + b·y[t]·Σ_{i<n} y[t−i] + 1.5·u[t−n+1]·u[t] + d, in tanh for n = 20
+    archive   y[t] = tanh(0.3·y[t−1] + 0.05·y[t−1]·Σ_{i=1..n} y[t−i] + 1.5·u[t−n]·u[t] + 0.1)
+    """
+
+    kind: Literal["narma"] = "narma"
+    variant: Annotated[Literal["standard", "archive"], FOLDED] = Field(
+        "standard", description="The literature's equation, or the archive's; scores differ."
+    )
+    order: Whole = Field(10, description="10, 20 or 30.")
+
+    def conflicts(self) -> Iterator[Problem]:
+        yield from super().conflicts()
+        if self.order not in _STANDARD:
+            yield Problem(("order",), f"NARMA-{self.order} is not defined. Use 10, 20 or 30.")
+
+    def metrics(self) -> tuple[str, ...]:
+        return "nrmse", "r2"
+
+    def describe(self) -> str:
+        caveat = ", whose scores cannot be compared with the literature's"
+        return (
+            f"NARMA-{self.order} in the {self.variant} variant"
+            f"{caveat if self.variant == 'archive' else ''} ({self._describe_rows()}; "
+            f"{self._describe_seed()}; {NRMSE_DEFINITION})"
+        )
+
+    def signals(self, seed: int) -> tuple[Float32, Float64]:
+        """The reservoir's input, and the target that belongs to the state after each."""
+        from ..numerics.streams import narrow
+        from .recurrences import narma
+
+        order, archive = self.order, self.variant == "archive"
+        u = narrow(seed, order + self.warmup + self.samples, 0, 0.5)
+        y = np.zeros(len(u))
+        lag, abd = (order, _ARCHIVE) if archive else (order - 1, _STANDARD[order])
+        narma(u.astype(np.float64), y, order, lag, abd, archive or order == 20)
+        return 4 * u[order:] - 1, y[order:]
+
+    def evaluate(self, rig: Rig) -> Outcome:
+        u, y, redraws = self._bounded_signals(self._seed(rig))
+        split, targets = self.split({}), y[self.warmup :, None]
+        targets = targets - targets[: split.train].mean()
+        outcome = regression_outcome(
+            train_and_test(rig, Dataset(u, self.warmup, targets, split)), targets
+        )
+        if self.variant == "standard":
+            outcome.values["redraws"] = redraws
+        return outcome
+
+    def _bounded_signals(self, seed: int) -> tuple[Float32, Float64, int]:
+        for redraws in range(_MAX_DRAWS):
+            u, y = self.signals(seed)
+            if (np.abs(y) <= _DIVERGED).all():
+                return u, y, redraws
+            if self.seed is not None:
+                raise CellError(
+                    f"NARMA-{self.order} diverges for data seed {seed}; "
+                    "choose another task.seed, or remove it"
+                )
+            seed = substream(seed, Stream.REDRAW)
+        raise CellError(f"NARMA-{self.order} diverged in {_MAX_DRAWS} draws; use fewer samples")
