@@ -1,0 +1,78 @@
+"""Read and validate a campaign. All its problems are raised at once, before any work starts."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import quoted, suggestion
+from ..settings import fold
+from ..tasks.metrics import METRICS
+from .complaints import Complaints
+from .outline import Outline, read_outline
+from .plan import Campaign
+from .source import FolderReader, find_campaign, read_campaign
+from .variants import Expander
+from .yaml_tree import Text, parse
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load_campaign(source: Source, overrides: Sequence[str] = ()) -> Campaign:
+    """From a path or a name, or from a dict whose paths start from the working folder."""
+    path = None if isinstance(source, Mapping) else find_campaign(os.fspath(source))
+    name = str(path or "campaign")
+    complaints = Complaints(name)
+    tree = parse(read_campaign(path), name, complaints.messages) if path else _as_text(source)
+    outline = read_outline(tree, overrides, complaints, name)
+    if "task" not in outline.base and not all("task" in arm for arm in outline.arms.values()):
+        complaints.add({}, ("task",), "A campaign needs a task. Add one, such as `task: narma`.")
+        complaints.raise_if_any()
+    reader = FolderReader(path.parent if path else Path())
+    rows, variants = Expander(outline, reader, complaints).expand()
+    baseline = _baseline(outline, complaints)
+    _check_metric_names(outline, complaints)
+    complaints.raise_if_any()
+    stem = path.stem if path else name
+    return Campaign(
+        name=stem,
+        path=path,
+        title=" ".join((outline.options.title or stem).split()),
+        arms=list(outline.arms),
+        baseline=baseline,
+        seeds=outline.seeds,
+        sweep=[str(each) for each in outline.sweep],
+        rows=[{str(key): value for key, value in row.items()} for row in rows],
+        variants=variants,
+        margin=outline.options.margin,
+        record_tolerance=outline.options.record_tolerance,
+        expectations=outline.expectations,
+        overrides=tuple(overrides),
+    )
+
+
+def _as_text(value: Any) -> Any:
+    """A program's dict, in the form in which a file would have given it."""
+    if isinstance(value, Mapping):
+        return {Text(str(key)): _as_text(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_as_text(item) for item in value]
+    return None if value is None else Text(str(value))
+
+
+def _baseline(outline: Outline, complaints: Complaints) -> str:
+    wanted = outline.options.baseline or next(iter(outline.arms))
+    alike = [arm for arm in outline.arms if fold(arm) == fold(wanted)]
+    if wanted not in outline.arms and len(alike) != 1:
+        message = f"{quoted(wanted)} is not an arm. {suggestion(wanted, outline.arms)}"
+        complaints.add(outline.tree, ("baseline",), message)
+    return alike[0] if len(alike) == 1 else wanted
+
+
+def _check_metric_names(outline: Outline, complaints: Complaints) -> None:
+    for section in ("margin", "record_tolerance"):
+        for name in getattr(outline.options, section):
+            if re.sub(r"_\d+$", "", name) not in METRICS:
+                message = f"There is no such metric. {suggestion(name, METRICS)}"
+                complaints.add(outline.tree, (section, name), message)

@@ -1,0 +1,210 @@
+"""The top level of a campaign, checked for form. `variants.py` checks the model's settings."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError, KeyPath, Problem, SettingsError, quoted, suggestion
+from . import limits
+from .complaints import Complaints
+from .sections import FAMILIES, Tree, folded_key, nest, overlay
+from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
+from .yaml_tree import Text, parse, plain
+
+_DEFAULT_SEEDS = [1, 2, 3, 4, 5]
+_FIRST_TUNING_SEED = 1_000_001
+_SOLE_ARM = "main"
+
+
+@dataclass
+class Outline:
+    tree: Tree
+    options: Options = field(default_factory=Options)
+    seeds: list[int] = field(default_factory=lambda: _DEFAULT_SEEDS)
+    arms: dict[str, Tree] = field(default_factory=dict)  # what each overrides
+    overrides: list[tuple[str | None, Text, Any]] = field(default_factory=list)  # arm, path, value
+    sweep: dict[str, list[Any]] = field(default_factory=dict)
+    tune: Tune | None = None
+    tuning_seeds: list[int] = field(default_factory=list)
+    ranges: dict[str, Range] = field(default_factory=dict)
+    expectations: list[tuple[str, Expectation]] = field(default_factory=list)
+
+    @property
+    def base(self) -> Tree:
+        return overlay({}, {key: value for key, value in self.tree.items() if key in FAMILIES})
+
+
+def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, name: str) -> Outline:
+    if not isinstance(tree, dict):
+        message = "A campaign is a mapping with at least a task, such as `task: narma`."
+        raise InputError(*complaints.messages, f"{name}, line 1: {message}")
+    outline = Outline(_fold_keys(tree, (), complaints))
+    tree = outline.tree
+    for override in overrides:
+        _apply_override(outline, override, complaints)
+    for key in tree:
+        if key not in DESCRIPTIONS and not key.startswith(("x_", "_", ".")):
+            complaints.add(tree, (key,), f"There is no such section. {_section_hint(key)}")
+    with complaints.about(tree):
+        outline.options = Options.parse({key: plain(tree.get(key)) for key in Options.model_fields})
+    with complaints.about(tree, "seeds"):
+        outline.seeds = _seeds(tree.get("seeds")) or _DEFAULT_SEEDS
+    _read_arms(outline, complaints)
+    for path, values in _mapping(tree, "sweep", complaints).items():
+        outline.sweep[path] = values if isinstance(values, list) else [values]
+        if values in (None, []):
+            complaints.add(tree, ("sweep", path), "There are no values. List them: [1, 2].")
+    if tree.get("tune") is not None:
+        with complaints.about(tree, "tune"):
+            _read_tune(outline, complaints)
+    expected = tree.get("expect") or []
+    for at, entry in enumerate(expected if isinstance(expected, list) else [expected]):
+        with complaints.about(tree, "expect", at):
+            expectation = Expectation.parse(plain(entry))
+            outline.expectations.append((getattr(next(iter(entry)), "origin", name), expectation))
+    _refuse_too_many_cells(outline, complaints)
+    return outline
+
+
+def _section_hint(key: str) -> str:
+    for name, family in FAMILIES.items():
+        if key != "seed" and any(key in member.model_fields for member in family.members):
+            return f"Move it under `{name}`."
+    return suggestion(key, DESCRIPTIONS)
+
+
+def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
+    """Keys count without regard to case, except for the names of arms and rows."""
+    if isinstance(tree, list):
+        return [_fold_keys(item, (*path, at), complaints) for at, item in enumerate(tree)]
+    if not isinstance(tree, dict) or (path[:1] == ("expect",) and path[-1] == "values"):
+        return tree
+    folded: Tree = {}
+    for key, value in tree.items():
+        name = key if path == ("arms",) else folded_key(key)
+        if name in folded:
+            complaints.add(tree, (key,), "This key is repeated, in another spelling. Keep one.")
+        folded[name] = _fold_keys(value, (*path, name), complaints)
+    return folded
+
+
+def _apply_override(outline: Outline, override: str, complaints: Complaints) -> None:
+    origin = f"--set {quoted(override)}"
+    written, equals, text = override.partition("=")
+    if not equals or not written.strip():
+        raise InputError(f"{origin}: Write it as path=value, such as reservoir.dim=6.")
+    value = _fold_keys(parse(text, origin, complaints.messages, lines=False), ("",), complaints)
+    arms = outline.tree.get("arms")
+    arm = (
+        next((a for a in arms if written.startswith(f"arms.{a}.")), None)
+        if isinstance(arms, dict)
+        else None
+    )
+    path = folded_key(Text(written.removeprefix(f"arms.{arm}."), origin))
+    head, _, rest = path.partition(".")
+    tune = outline.tree.get("tune")
+    if arm is None and head == "arms":
+        hint = suggestion(written.partition(".")[2].partition(".")[0], plain(arms) or [])
+        raise InputError(f"{origin}: There is no such arm. Write arms.NAME.path=value. {hint}")
+    if arm is None and isinstance(sweep := outline.tree.get("sweep"), dict) and path in sweep:
+        sweep[path] = value
+    elif arm is not None or head not in DESCRIPTIONS or head in FAMILIES:
+        outline.overrides.append((arm, path, value))
+    else:
+        *parents, last = [head, *(rest.split(".", head == "tune") if rest else [])]
+        branch = outline.tree
+        for parent in parents:
+            branch[parent] = dict(branch[parent]) if isinstance(branch.get(parent), dict) else {}
+            branch = branch[parent]
+        branch.pop(last, None)
+        branch[Text(last, origin)] = value
+    if arm is None and isinstance(tune, dict) and path in (tune.get("ranges") or {}):
+        del tune["ranges"][path]
+        outline.tree["tune"] = tune if tune["ranges"] else None
+
+
+def _mapping(tree: Tree, key: str, complaints: Complaints) -> Tree:
+    if isinstance(value := tree.get(key) or {}, dict):
+        return value
+    complaints.add(
+        tree, (key,), "This must be a mapping. Write each entry as `name: …`, with no dash."
+    )
+    return {}
+
+
+def _seeds(given: Any) -> list[int]:
+    if given is None:
+        return []
+    if isinstance(given, dict):
+        span = SeedRange.parse(plain(given))
+        return [seed % 2**64 for seed in range(span.start, span.start + span.count)]
+    try:
+        seeds = SeedList.parse(
+            {"seeds": plain(given if isinstance(given, list) else [given])}
+        ).seeds
+    except SettingsError as error:
+        raise SettingsError(*(Problem(p.path[1:], p.message) for p in error.problems)) from None
+    first = {seed: at for at, seed in reversed(list(enumerate(seeds)))}
+    if repeated := [at for at, seed in enumerate(seeds) if first[seed] != at]:
+        message = "This seed is repeated, and would count twice. Remove one."
+        raise SettingsError(*(Problem((at,), message) for at in repeated))
+    return seeds
+
+
+def _read_arms(outline: Outline, complaints: Complaints) -> None:
+    tree = outline.tree
+    for name, arm in _mapping(tree, "arms", complaints).items():
+        outline.arms[str(name)] = {}
+        hidden = any(unicodedata.category(character) == "Cc" for character in name)
+        if hidden or not 0 < len(name.strip()) <= limits.NAME_LENGTH:
+            message = f"Name an arm with 1 to {limits.NAME_LENGTH} printable characters."
+            complaints.add(tree, ("arms", name), message)
+        elif not isinstance(arm or {}, dict):
+            message = "An arm is a mapping, such as {reservoir: {activation: tanh}}."
+            complaints.add(tree, ("arms", name), message)
+        else:
+            for key, value in (arm or {}).items():
+                if key.partition(".")[0] in FAMILIES:
+                    outline.arms[name] = overlay(outline.arms[name], nest(key, value))
+                else:
+                    hint = _section_hint(key) if key not in DESCRIPTIONS else "Move it to the top."
+                    complaints.add(
+                        tree,
+                        ("arms", name, key),
+                        f"An arm sets only task, reservoir and readout. {hint}",
+                    )
+    outline.arms = outline.arms or {_SOLE_ARM: {}}
+
+
+def _read_tune(outline: Outline, complaints: Complaints) -> None:
+    tree = outline.tree
+    outline.tune = Tune.parse(plain(tree["tune"]))
+    for path, given in tree["tune"]["ranges"].items():
+        with complaints.about(tree, "tune", "ranges", path):
+            outline.ranges[path] = Range.parse(plain(given))
+        if path in outline.sweep:
+            complaints.add(tree, ("tune", "ranges", path), "This is swept as well. Remove one.")
+    with complaints.about(tree, "tune", "seeds"):
+        outline.tuning_seeds = _seeds(tree["tune"].get("seeds"))
+    if shared := {*outline.tuning_seeds} & {*outline.seeds}:
+        message = (
+            f"Seed {min(shared)} is also reported, which would flatter the result. Use others."
+        )
+        complaints.add(tree, ("tune", "seeds"), message)
+    spare = {*range(_FIRST_TUNING_SEED, _FIRST_TUNING_SEED + len(outline.seeds) + 2)}
+    outline.tuning_seeds = outline.tuning_seeds or sorted(spare - {*outline.seeds})[:2]
+
+
+def _refuse_too_many_cells(outline: Outline, complaints: Complaints) -> None:
+    trials = outline.tune.budget * len(outline.tuning_seeds) if outline.tune else 0
+    points = math.prod(map(len, outline.sweep.values()))
+    cells = len(outline.arms) * points * (len(outline.seeds) + trials)
+    if cells > limits.CELLS:
+        count = f"{cells:,}" if cells < 10**15 else "over 10¹⁵"
+        message = (
+            f"This makes {count} cells, and the limit is {limits.CELLS:,}. Split the campaign."
+        )
+        complaints.add(outline.tree, ("sweep" if outline.sweep else "seeds",), message)
+        complaints.raise_if_any()

@@ -1,0 +1,55 @@
+"""A JSON Schema of campaign files, for editors."""
+
+from typing import Any
+
+from ..activations import ACTIVATIONS
+from ..settings import Family, Settings
+from .sections import FAMILIES
+from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
+
+
+def json_schema() -> dict[str, Any]:
+    sections = {name: {"$ref": f"#/$defs/{name}"} for name in FAMILIES}
+    seeds = {"anyOf": [_of(SeedList)["properties"]["seeds"], _of(SeedRange), {"type": "integer"}]}
+    tune, expectation = _of(Tune), _of(Expectation)
+    tune["properties"]["seeds"] |= seeds
+    tune["properties"]["ranges"]["additionalProperties"] = _of(Range)
+    expectation["properties"]["at"] = {"anyOf": [{"type": "object"}, {"const": "mean"}]}
+    arm = {
+        "type": ["object", "null"],
+        "properties": sections,
+        "patternProperties": {r"^(task|reservoir|readout)\.": {}},
+        "additionalProperties": False,
+    }
+    properties = {
+        **_of(Options)["properties"],
+        **sections,
+        "seeds": seeds,
+        "sweep": {"type": "object", "additionalProperties": {"type": "array", "minItems": 1}},
+        "arms": {"type": "object", "additionalProperties": arm},
+        "tune": tune,
+        "expect": {"type": "array", "items": expectation},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "esn-campaign",
+        "type": "object",
+        "properties": {k: properties[k] | {"description": d} for k, d in DESCRIPTIONS.items()},
+        "patternProperties": {"^(x-|x_|_|\\.)": {}},
+        "additionalProperties": False,
+        "$defs": {family.name: _family(family) for family in (*FAMILIES.values(), ACTIVATIONS)},
+    }
+
+
+def _of(settings: type[Settings]) -> dict[str, Any]:
+    schema = settings.model_json_schema()
+    schema.pop("$defs", None)
+    for name in settings.nested:
+        schema["properties"][name] = {"$ref": f"#/$defs/{name}"}
+    return schema
+
+
+def _family(family: Family[Any]) -> dict[str, Any]:
+    # Nothing is required, since an arm gives only the part of a section that it changes.
+    members: list[dict[str, Any]] = [_of(member) | {"required": []} for member in family.members]
+    return {"anyOf": [{"enum": list(family.kinds)}, *members]}

@@ -1,0 +1,128 @@
+"""Layer an arm, a sweep point or an override onto the task, reservoir and readout sections."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from ..errors import SettingsError, suggestion
+from ..readouts import READOUTS
+from ..reservoirs import RESERVOIRS
+from ..settings import Component, Family, fold
+from ..tasks import TASKS
+from .yaml_tree import Text
+
+Tree: TypeAlias = dict[str, Any]
+
+FAMILIES: dict[str, Family[Any]] = {"task": TASKS, "reservoir": RESERVOIRS, "readout": READOUTS}
+
+
+def folded_key(key: str) -> Text:
+    return Text(fold(key), getattr(key, "origin", ""))
+
+
+def nest(path: str, value: Any) -> Tree:
+    """{"a": {"b": value}} for the path a.b."""
+    for step in reversed(path.split(".")):
+        value = {Text(step, getattr(path, "origin", "")): value}
+    return dict(value)
+
+
+def overlay(base: Tree, override: Tree) -> Tree:
+    """A section that changes its `kind` is replaced. Any other is merged."""
+    return _overlay(base, override, FAMILIES, _default_kinds(base), {})
+
+
+def _overlay(
+    base: Tree,
+    override: Tree,
+    families: Mapping[str, Family[Any]],
+    default_kinds: Mapping[str, str | None],
+    alternatives: Mapping[str, str],
+) -> Tree:
+    displaced = {*override, *(alternatives.get(key) for key in override)}
+    merged = {key: value for key, value in base.items() if key not in displaced}
+    for key, value in override.items():
+        if key in families:
+            family, old, new = families[key], _section(base.get(key)), _section(value)
+            old_kind = old.get("kind") or default_kinds.get(key) or family.default
+            kind = family.canonical(new.get("kind") or old_kind)
+            if old_kind and kind != family.canonical(old_kind):
+                old = {}
+            member = family.kinds.get(kind, Component)
+            merged[key] = _overlay(old, new, member.nested, {}, member.alternatives)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _section(value: Any) -> Tree:
+    return value if isinstance(value, dict) else {} if value is None else {"kind": value}
+
+
+def _default_kinds(sections: Tree) -> dict[str, str | None]:
+    kind = _section(sections.get("reservoir")).get("kind") or RESERVOIRS.default
+    reservoir = RESERVOIRS.kinds.get(RESERVOIRS.canonical(kind))
+    return {"readout": reservoir.default_readout if reservoir else None}
+
+
+def with_kinds(sections: Tree) -> Tree:
+    """Each section as a mapping that says its kind, and no readout for a task that has none."""
+    defaults, complete = _default_kinds(sections), dict(sections)
+    for name, family in FAMILIES.items():
+        section = _section(sections.get(name))
+        complete[name] = section | {
+            "kind": section.get("kind") or defaults.get(name) or family.default
+        }
+    task = TASKS.kinds.get(TASKS.canonical(complete["task"]["kind"]))
+    if task and not task.has_readout:
+        del complete["readout"]
+    return complete
+
+
+def has_setting(sections: Tree, path: str) -> bool:
+    """A plug-in has the parameters that are given for it, and those that its function names."""
+    known = set(settings_of(sections))
+    return path in known or f"{path.rpartition('.')[0]}.*" in known
+
+
+def settings_of(sections: Tree) -> Iterator[str]:
+    """The dotted path of every setting that these sections' kinds have."""
+    complete = with_kinds(sections)
+    for name in FAMILIES.keys() & complete.keys():
+        yield from _paths(name, FAMILIES[name], complete[name])
+
+
+def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
+    yield path
+    try:
+        member = family.member(section.get("kind") or family.default)
+    except SettingsError:
+        yield f"{path}.*"  # the unknown kind is reported; more complaints would only confuse
+        return
+    yield from (f"{path}.{name}" for name in member.model_fields)
+    if member.model_config.get("extra") == "allow":
+        yield f"{path}.*"
+    for name, nested in member.nested.items():
+        yield from _paths(f"{path}.{name}", nested, _section(section.get(name)))
+
+
+def sets(sections: Tree, path: str) -> bool:
+    """Whether `sections` gives a value for `path`."""
+    tree: Any = sections
+    for step in path.split("."):
+        if step not in (tree := _section(tree)):
+            return False
+        tree = tree[step]
+    return True
+
+
+def unknown_path(path: str, arms: list[Tree]) -> str:
+    known = sorted({each for arm in arms for each in settings_of(arm) if "*" not in each})
+    same_ending = [each for each in known if each.endswith(f".{path}")]
+    return f"No arm has this setting. {suggestion(same_ending[0] if same_ending else path, known)}"
+
+
+def short_label(path: str) -> str:
+    """For a column heading: `M` for `reservoir.history_depth`."""
+    section, *_, name = [*path.split("."), path][: max(2, path.count(".") + 1)]
+    fields = (m.model_fields.get(name) for m in getattr(FAMILIES.get(section), "members", ()))
+    return next((field.title for field in fields if field and field.title), name)

@@ -1,0 +1,1 @@
+"""From cells to results: workers, the store of finished cells, and tuning."""
