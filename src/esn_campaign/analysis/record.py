@@ -1,0 +1,128 @@
+"""The record of a campaign: all that tables, figures and `check` need. Its format is versioned."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ..errors import InputError, dotted
+from ..runner.result import OK
+
+FORMAT = 1
+
+_Scalar = int | float | str
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class CellRecord(_Part):
+    seed: int
+    status: str
+    values: dict[str, _Scalar | None]
+
+    @property
+    def ok(self) -> bool:
+        return self.status == OK
+
+
+class Trial(_Part):
+    point: dict[str, Any]
+    score: float | None
+
+
+class Tuning(_Part):
+    chosen: dict[str, Any] | None
+    at_edge: list[str]
+    trials: list[Trial]
+
+
+class VariantRecord(_Part):
+    arm: str
+    point: dict[str, _Scalar]
+    rows: list[int]
+    settings: dict[str, Any]  # before tuning; under `tune`, how it was tuned
+    digests: dict[str, str]
+    tuning: Tuning | None
+    cells: list[CellRecord]
+    traces: dict[str, Any]  # of the first seed
+
+    @property
+    def identity(self) -> str:
+        """Equal for variants that must give equal results, whatever their arms are called."""
+        return json.dumps([self.settings, self.digests], sort_keys=True)
+
+
+class Record(_Part):
+    format: int = FORMAT
+    campaign: str  # the campaign file, from the results folder
+    title: str
+    arms: list[str]
+    baseline: str
+    seeds: list[int]
+    sweep: dict[str, str]  # each path with its short label
+    rows: list[dict[str, _Scalar]]
+    metrics: list[str]
+    margin: dict[str, float]
+    varied: list[str]  # what differs between replicates
+    remarks: list[str]
+    methods: str
+    figures: list[str] = []
+    variants: list[VariantRecord]
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> Self:
+        places = sorted((row, v.arm) for v in self.variants for row in v.rows)
+        if places != sorted((row, arm) for row in range(len(self.rows)) for arm in self.arms):
+            raise ValueError("its variants do not cover its rows and arms once each")
+        if self.baseline not in self.arms:
+            raise ValueError("its baseline is not one of its arms")
+        return self
+
+    def cells(self) -> Iterator[tuple[VariantRecord, CellRecord]]:
+        return ((variant, cell) for variant in self.variants for cell in variant.cells)
+
+    def value_names(self) -> list[str]:
+        """Of every value that some cell has: the tables' metrics first."""
+        names = {name: None for _, cell in self.cells() for name in cell.values}
+        return list(dict.fromkeys([*self.metrics, *names]))
+
+    def to_json(self) -> str:
+        return _lines(self.model_dump(mode="json"), 0) + "\n"
+
+    @classmethod
+    def from_json(cls, data: bytes, name: str) -> Self:
+        remedy = "Restore it from version control, or replace it with `run --accept`."
+        try:
+            content = json.loads(data)
+            if isinstance(version := content["format"], int) and version > FORMAT:
+                raise InputError(
+                    f"{name}: Its format, {version}, is from a later release. Upgrade esn-campaign."
+                )
+            return cls.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{dotted(first['loc'])} {first['msg']}".strip()
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            cause = f"it is not a record in JSON: {error}"
+        raise DamagedRecordError(f"{name}: The record is damaged ({cause}). {remedy}")
+
+
+class DamagedRecordError(InputError):
+    pass
+
+
+def _lines(data: Any, depth: int) -> str:
+    """JSON with one cell, trial or curve a line, so that a diff shows just what changed."""
+    is_mapping = isinstance(data, dict)
+    if is_mapping and (depth == 0 or data.keys() & {"cells", "trials"}):
+        items = [f"{json.dumps(key)}: {_lines(value, depth + 1)}" for key, value in data.items()]
+    elif isinstance(data, list) and data and isinstance(data[0], dict):
+        items = [_lines(item, depth + 1) for item in data]
+    else:
+        return json.dumps(data, ensure_ascii=False)
+    opening, closing = "{}" if is_mapping else "[]"
+    inner = "\n" + " " * (depth + 1)
+    return f"{opening}{inner}{f',{inner}'.join(items)}\n{' ' * depth}{closing}"

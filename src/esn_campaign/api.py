@@ -1,0 +1,112 @@
+"""The Python interface: run or load a campaign, or drive one reservoir."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import workflows
+from .analysis.record import Record
+from .analysis.tidy import cell_rows, summary_rows
+from .campaign.load import Source, load_campaign
+from .errors import InputError, RegressionError
+from .numerics.arrays import Float32
+from .report.build import build_document
+from .report.render import Format, render
+from .results_folder import ResultsFolder
+from .runner.runner import Tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    _record: Record
+    changes: Sequence[str] = ()
+    """How the campaign has changed since these results were recorded."""
+
+    @cached_property
+    def cells(self) -> "pd.DataFrame":
+        """One row a cell, as in cells.csv. A failed cell has its cause in `status`."""
+        import pandas as pd
+
+        return pd.DataFrame(cell_rows(self._record))
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """Means, stds, differences, intervals and verdicts, as in summary.csv."""
+        import pandas as pd
+
+        numbers = dict.fromkeys(("mean", "std", "delta", "ratio", "low", "high"), float)
+        return pd.DataFrame(summary_rows(self._record)).astype(numbers)
+
+    def report(self, format: Format = "terminal") -> str:
+        return render(build_document(self._record, self.changes), self._record, format)
+
+    def __repr__(self) -> str:
+        return self.report()
+
+
+def run(
+    campaign: Source,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    overrides: Sequence[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    accept: bool = False,
+) -> Results:
+    """As `esn-campaign run`. A dict's results are written only if `out` is given.
+
+    Raises `InputError` for bad input, and `RegressionError` if cells differ from the record.
+    """
+    loaded = load_campaign(campaign, overrides)
+    folder = ResultsFolder.of(loaded, Path(out) if out else None) if out or loaded.path else None
+    with workflows.open_workers(jobs, scheduler) as workers:
+        ran = workflows.run(loaded, folder, workers, Tally(), fresh, accept)
+    if ran.regressions and not accept:
+        raise RegressionError(
+            "\n".join(["The record was kept; these cells differ:", *ran.regressions])
+        )
+    return Results(ran.record)
+
+
+def load(campaign: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> Results:
+    """A campaign's recorded results, without computing."""
+    recalled = workflows.recall(Path(campaign), Path(out) if out else None)
+    return Results(recalled.record, recalled.changes)
+
+
+class Reservoir:
+    """One reservoir, with the settings of a campaign's `reservoir` section."""
+
+    def __init__(self, kind: str = "hypercube", *, seed: int = 1, **settings: Any) -> None:
+        section: Mapping[str, Any] = {"kind": kind, **settings}
+        campaign = load_campaign(
+            {"task": "sine", "reservoir": section, "readout": "ridge", "seeds": [seed]}
+        )
+        self._experiment, self._seed = campaign.variants[0].experiment, campaign.seeds[0]
+
+    @property
+    def units(self) -> int:
+        return self._experiment.reservoir.size
+
+    def states(self, inputs: ArrayLike) -> Float32:
+        """(steps, units): the state after each input, from rest. Inputs are (steps[, channels])."""
+        from .reservoirs.stream import StateStream
+
+        series = np.asarray(inputs, np.float32)
+        if series.ndim not in (1, 2) or not series.size or not np.isfinite(series).all():
+            raise InputError("Inputs must be finite numbers, shaped (steps,) or (steps, channels).")
+        experiment = self._experiment
+        stream = StateStream(
+            experiment.reservoir, self._seed, series, experiment.files, lyapunov=False
+        )
+        return stream.take(len(series))

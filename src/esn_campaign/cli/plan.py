@@ -1,0 +1,60 @@
+from .options import Jobs, OneCampaign, Out, Overrides, load_all
+from .output import console, tell
+
+_MOST_LINES = 200
+
+
+def plan(
+    campaign: OneCampaign, out: Out = None, jobs: Jobs = None, overrides: Overrides = None
+) -> None:
+    """Validate a campaign, and list its cells, which are done, and the memory needed."""
+    from ..campaign import limits
+    from ..campaign.plan import Cell, point_text
+    from ..report.document import Column, Document, Table
+    from ..report.formats import terminal
+    from ..results_folder import ResultsFolder
+    from ..runner.resources import peak_bytes, refuse_oversized, size_text
+    from ..runner.workers import LocalWorkers
+    from ..workflows import recorded_tuning
+
+    (loaded,) = load_all([campaign], out, overrides)
+    folder, workers, seeds = ResultsFolder.of(loaded, out), LocalWorkers(jobs), loaded.seeds
+    tell(f"{loaded.path} → {folder.path}")
+    searches = [variant.search for variant in loaded.variants if variant.search]
+    record = folder.evidence(accept=False)
+    tuned = recorded_tuning(loaded, record) if searches else {}
+    done = []
+    for at, variant in enumerate(loaded.variants):
+        chosen = tuned[at].chosen if at in tuned else None
+        experiment = (
+            variant.search.build(chosen) if variant.search and chosen else variant.experiment
+        )
+        known = chosen or not variant.search
+        done.append(sum(bool(known and folder.store.get(Cell(experiment, s).key)) for s in seeds))
+    sizes = list(map(peak_bytes, loaded.variants))
+    rows = [
+        [variant.arm, point_text(variant.point), f"{finished}/{len(seeds)}", size_text(size)]
+        for variant, finished, size in zip(loaded.variants, done, sizes, strict=True)
+    ]
+    total, at_once = len(rows) * len(seeds), min(workers.slots(), workers.memory // max(sizes))
+    trials = sum(search.budget * len(search.seeds) for search in searches)
+    notes = [
+        *([f"{len(rows) - _MOST_LINES} more lines are not shown."] * (len(rows) > _MOST_LINES)),
+        f"{total} cells: {sum(done)} done, {total - sum(done)} to compute.",
+        *([f"Tuning takes {trials} trial cells first, unless they are stored."] * bool(trials)),
+        f"{at_once} of the largest can run at once, with {size_text(workers.memory)} free.",
+        f"Limits: {limits.CELLS:,} cells; a campaign file of {limits.FILE_BYTES // 2**10} KB, "
+        f"nested {limits.NESTING} deep, with {limits.EXPANDED_VALUES:,} values after aliases; "
+        f"data files of {size_text(limits.DATA_BYTES)}.",
+    ]
+    columns = [
+        Column("arm", False),
+        Column("point", False),
+        Column("seeds done"),
+        Column("memory a cell"),
+    ]
+    table = Table("Cells", columns, rows[:_MOST_LINES], notes=notes)
+    terminal.show(
+        Document(loaded.title, [], loaded.remarks(), [table], [], ""), console(), methods=False
+    )
+    refuse_oversized(loaded, loaded.variants, workers.memory)

@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from .options import OneCampaign, Out
+from .output import console, tell
+
+
+def report(
+    campaign: OneCampaign,
+    format: Annotated[
+        Literal["terminal", "markdown", "html", "latex", "json"],
+        typer.Option("--format", "-f", case_sensitive=False, help="What to write to stdout."),
+    ] = "terminal",
+    figures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save the figures here, as PDF and PNG.")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Render recorded results, without computing."""
+    from ..report.build import build_document
+    from ..report.figures import figures_for
+    from ..report.formats import terminal
+    from ..report.render import render
+    from ..workflows import recall
+
+    record, changes, folder = recall(campaign, out)
+    tell(f"Results from {folder}")
+    document = build_document(record, changes)
+    if format == "terminal":
+        terminal.show(document, console())
+    else:
+        print(render(document, record, format), end="")
+        for warning in document.warnings:
+            tell(f"warning: {warning}")
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
+        for drawing in figures_for(record):
+            for suffix in ("pdf", "png"):
+                path = figures / f"{Path(campaign).stem}_{drawing.name}.{suffix}"
+                path.write_bytes(drawing.render(suffix))
+                tell(f"Wrote {path}")

@@ -1,0 +1,1 @@
+"""From a record to tables and figures, and from those to each format."""

@@ -1,0 +1,27 @@
+"""Everything that a record has to show."""
+
+from collections.abc import Sequence
+
+from ..analysis.record import Record
+from .comparison import comparison_table
+from .details import detail_tables
+from .document import Document, Picture
+from .figures import figures_for
+
+
+def build_document(record: Record, changes: Sequence[str] = ()) -> Document:
+    """`changes` says how the campaign differs from what was recorded."""
+    warning = (
+        f"The campaign has changed since these results were recorded: {'; '.join(changes[:6])}."
+    )
+    return Document(
+        title=record.title,
+        warnings=[warning] if changes else [],
+        remarks=record.remarks,
+        tables=[
+            *(comparison_table(record, name) for name in record.metrics),
+            *detail_tables(record),
+        ],
+        pictures=[Picture(f"{each.name}.svg", each.caption) for each in figures_for(record)],
+        methods=record.methods,
+    )

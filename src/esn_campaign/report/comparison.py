@@ -1,0 +1,175 @@
+"""The table for one metric: side by side as in the archive, or else an arm a line."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..analysis.methods import listed
+from ..analysis.record import Record
+from ..analysis.summary import Line, grid, summarise
+from ..campaign.plan import value_text
+from ..tasks.metrics import metric
+from .document import Column, Table
+
+PAGE_WIDTH = 80
+
+_MARKS = {
+    "chaotic": (
+        "*",
+        "Chaotic: rounding grows to full size over the run, so another implementation would give "
+        "other digits.",
+    ),
+    "cut_off": ("†", "A lower bound: the search over delays reached its limit."),
+}
+_MARKED_ONLY_BY_CHAOS = ("lyapunov", "mean_slope")
+
+
+class _Field(NamedTuple):
+    column: Column
+    text: Callable[[Line], str]
+
+
+def number_format(name: str, means: list[float]) -> str:
+    size = max(map(abs, means), default=0) or 1
+    decimals = metric(name).decimals
+    if size < 1e-3 or size >= 1e7:
+        return ".2e"
+    digits_before = math.floor(math.log10(size)) + 1
+    return f".{max(decimals, 3 - digits_before) if decimals else max(0, 4 - digits_before)}f"
+
+
+def comparison_table(record: Record, name: str) -> Table:
+    comparison = _Comparison(record, name)
+    if len(record.arms) == 2 and (table := comparison.side_by_side()):
+        return table
+    return comparison.arm_by_arm()
+
+
+class _Comparison:
+    def __init__(self, record: Record, name: str) -> None:
+        self._record, self._name, self._metric = record, name, metric(name)
+        self._lines = summarise(record, name)
+        self._format = number_format(name, [n.mean for n in self._lines if n.mean is not None])
+        self._failed = {(r, v.arm) for v, cell in record.cells() if not cell.ok for r in v.rows}
+        self._flags = {
+            flag: np.count_nonzero(grid(record, flag) > 0, axis=2)
+            for flag in (["chaotic"] if name in _MARKED_ONLY_BY_CHAOS else _MARKS)
+        }
+        self._persistence = {
+            (line.row, line.arm): line.mean for line in summarise(record, f"persistence_{name}")
+        }
+
+    def side_by_side(self) -> Table | None:
+        record = self._record
+        other = next(arm for arm in record.arms if arm != record.baseline)
+        pairs = [
+            {line.arm: line for line in pair}
+            for pair in zip(self._lines[::2], self._lines[1::2], strict=True)
+        ]
+        if any(
+            len({self._persistence[line.row, arm] for arm, line in pair.items()}) > 1
+            for pair in pairs
+        ):
+            return None
+        fields = [
+            *((other, each) for each in self._sweep_fields()),
+            *((arm, _Field(Column(arm), self._mean)) for arm in record.arms),
+            *((other, each) for each in self._delta_fields(f"{other}/{record.baseline}")),
+            *((arm, _Field(Column(f"std {arm}"), self._std)) for arm in record.arms),
+            *((other, each) for each in self._closing_fields()),
+        ]
+        rows = [[each.text(pair[arm]) for arm, each in fields] for pair in pairs]
+        table = self._table([each for _, each in fields], rows, 1, other)
+        return table if table.width() <= PAGE_WIDTH else None
+
+    def arm_by_arm(self) -> Table:
+        several = len(self._record.arms) > 1
+        fields = [
+            *self._sweep_fields(),
+            *([_Field(Column("arm", False), lambda line: line.arm)] if several else []),
+            _Field(Column("mean"), self._mean),
+            _Field(Column("std"), self._std),
+            *(self._delta_fields("ratio") if several else []),
+            *self._closing_fields(),
+        ]
+        rows = [[each.text(line) for each in fields] for line in self._lines]
+        return self._table(fields, rows, len(self._record.arms), "arm")
+
+    def _table(
+        self, fields: list[_Field], rows: list[list[str]], per_row: int, other: str
+    ) -> Table:
+        body = len(self._record.rows) * per_row
+        title = self._metric.label + (
+            f" ({self._metric.better} is better)" if self._metric.better else ""
+        )
+        columns = [each.column for each in fields]
+        return Table(title, columns, rows[:body], rows[body:], list(self._notes(other)))
+
+    def _sweep_fields(self) -> Iterator[_Field]:
+        rows = self._record.rows
+        for at, (path, label) in enumerate(self._record.sweep.items()):
+
+            def text(line: Line, path: str = path, first: bool = at == 0) -> str:
+                return "mean" * first if line.row is None else value_text(rows[line.row][path])
+
+            yield _Field(Column(label, not all(isinstance(r[path], str) for r in rows)), text)
+
+    def _delta_fields(self, ratio_heading: str) -> Iterator[_Field]:
+        yield _Field(Column("Δ"), lambda line: self._number(line.delta, "+"))
+        if len(self._record.seeds) > 1:
+            yield _Field(Column("± 95%"), self._half_width)
+        if self._metric.ratio:
+            yield _Field(
+                Column(ratio_heading), lambda n: "" if n.ratio is None else f"{n.ratio:.2f}"
+            )
+
+    def _closing_fields(self) -> Iterator[_Field]:
+        if any(mean is not None for mean in self._persistence.values()):
+            yield _Field(
+                Column("persistence"), lambda n: self._number(self._persistence[n.row, n.arm])
+            )
+        if len(self._record.seeds) > 1 and len(self._record.arms) > 1:
+            yield _Field(Column("verdict", False), lambda line: line.verdict or "")
+
+    def _number(self, value: float | None, sign: str = "") -> str:
+        return "" if value is None else f"{value:{sign}z{self._format}}"
+
+    def _std(self, line: Line) -> str:
+        return self._number(line.std)
+
+    def _half_width(self, line: Line) -> str:
+        return (
+            ""
+            if line.high is None or line.low is None
+            else self._number((line.high - line.low) / 2)
+        )
+
+    def _mean(self, line: Line) -> str:
+        rows = range(len(self._record.rows)) if line.row is None else [line.row]
+        if line.mean is None:
+            return "failed" if any((row, line.arm) in self._failed for row in rows) else ""
+        # Only single rows are marked, so that a mark always points at its cells.
+        arm = self._record.arms.index(line.arm)
+        flags = (
+            [] if line.row is None else [f for f, on in self._flags.items() if on[line.row, arm]]
+        )
+        return "".join(_MARKS[flag][0] for flag in flags) + self._number(line.mean)
+
+    def _notes(self, other: str) -> Iterator[str]:
+        record, seeds = self._record, len(self._record.seeds)
+        several = len(record.arms) > 1
+        sentences = [f"Δ = {other} − {record.baseline}."] if several else []
+        if seeds == 1:
+            sentences.append(f"One seed, so no std{' and no verdict' * several}.")
+        else:
+            varied = f"the {listed(record.varied)}" if record.varied else "nothing"
+            fixed = "only " * (len(record.varied) == 1)
+            sentences.append(f"Mean and std over {seeds} seeds, which vary {fixed}{varied}.")
+        if several and seeds > 1:
+            sentences.append("Intervals are paired, and hold jointly over the table.")
+            if self._name in record.margin:
+                sentences.append(f"Equivalent means within ±{record.margin[self._name]:g}.")
+        yield " ".join(sentences)
+        yield from (" ".join(_MARKS[flag]) for flag, on in self._flags.items() if np.any(on))

@@ -1,0 +1,27 @@
+"""An activation's curve and slope, beside tanh's."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...activations.base import Activation
+from ...activations.catalogue import Tanh
+from .canvas import Drawing, colour, legend, panels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def activation_figure(activation: Activation) -> Drawing:
+    def draw(figure: "Figure") -> None:
+        reach = min(3.0, 12 * (activation.band() or 1))
+        s, axes = np.linspace(-reach, reach, 801), panels(figure, 2)
+        for at, each in enumerate((activation, Tanh())):
+            for panel, values in zip(axes, each.curve(s, *each.coefficients()), strict=True):
+                panel.plot(s, values, color=colour(at), linestyle=("-", "--")[at])
+        for panel, label in zip(axes, ("f(s)", "slope f′(s)"), strict=True):
+            panel.set(xlabel="pre-activation s", ylabel=label)
+        looks = [{"color": colour(0)}, {"color": colour(1), "linestyle": "--"}]
+        legend(figure, [], *zip((activation.kind, "tanh"), looks, strict=True))
+
+    return Drawing("activation", activation.describe(), draw)
