@@ -15,5 +15,7 @@ arms:
     reservoir: {activation: tanh}
 
 expect:
-  - {metric: nrmse, arm: A, tolerance: 0.003, values: {16: 0.2618, 32: 0.1046, 48: 0.1353}}
+  - {metric: nrmse, arm: A, tolerance: 0.003, values: {16: 0.2618, 32: 0.1046}}
+  - {metric: nrmse, arm: A, tolerance: 0.003, values: {48: 0.1353},
+     note: A at M 48 is the loosest match of the archive. The cause is not known.}
   - {metric: nrmse, arm: tanh, tolerance: 0.003, values: {16: 0.1601, 32: 0.1098, 48: 0.1538}}

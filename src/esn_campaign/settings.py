@@ -57,7 +57,6 @@ class Settings(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         validate_default=True,  # or a default 1 and a typed 1.0 would give different cell keys
-        use_attribute_docstrings=False,
         defer_build=True,
     )
 

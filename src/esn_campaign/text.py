@@ -1,15 +1,14 @@
 """Users' bytes as text."""
 
-import charset_normalizer
+import chardet
 
 from .errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def decode(data: bytes, name: str) -> str:
-    # Files of numbers look like noise to the detector, so no degree of it is a reason to refuse.
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e3).best()
-    if match is None:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(f"{name}: This is not a text file. Save it as UTF-8.")
-    return str(match)
+    return data.decode(found["encoding"], errors="replace")

@@ -24,6 +24,7 @@ def measure(activation: Activation) -> Facts:
     outward = np.geomspace(1 / _FAR, _FAR, 200_001)
     s = np.concatenate([-outward[::-1], [0.0], outward])
     values, slopes = activation.curve(s, *activation.coefficients())
+    slopes = np.where(np.abs(slopes) < 1e-30, 0.0, slopes)  # exp is floored, so tails stay above 0
     least = len(s) - 1 - int(np.argmin(slopes[::-1]))
     in_a_tail = slopes[least] == min(slopes[0], slopes[-1])
     # A tail that still has a slope at the end of the grid is unbounded.

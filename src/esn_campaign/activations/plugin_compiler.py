@@ -1,5 +1,6 @@
 """Run a plug-in's source and compile its function, with errors that point at the user's line."""
 
+import ast
 import importlib
 import inspect
 import re
@@ -88,6 +89,13 @@ def _explain(error: BaseException, names: dict[str, str]) -> str:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     places = [(path, line) for path, line in reversed(places) if path in names]
     places += re.findall(r'File "([^"]+)", line (\d+)', text)
+    if unknown := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this
+        places += [
+            (path, node.lineno)
+            for path in names
+            for node in ast.walk(ast.parse(Path(path).read_bytes()))
+            if isinstance(node, ast.Name) and node.id == unknown[1]
+        ]
     place = next(
         (f"{by_file[Path(p).name]}, line {line}" for p, line in places if Path(p).name in by_file),
         next(iter(names.values())),

@@ -7,6 +7,8 @@ from ..settings import Family, Settings
 from .sections import FAMILIES
 from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
 
+_BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
+
 
 def json_schema() -> dict[str, Any]:
     sections = {name: {"$ref": f"#/$defs/{name}"} for name in FAMILIES}
@@ -42,11 +44,18 @@ def json_schema() -> dict[str, Any]:
 
 
 def _of(settings: type[Settings]) -> dict[str, Any]:
-    schema = settings.model_json_schema()
+    schema: dict[str, Any] = _with_standard_bounds(settings.model_json_schema())
     schema.pop("$defs", None)
     for name in settings.nested:
         schema["properties"][name] = {"$ref": f"#/$defs/{name}"}
     return schema
+
+
+def _with_standard_bounds(schema: Any) -> Any:
+    """pydantic leaves bounds that follow a validator under its own names."""
+    if isinstance(schema, dict):
+        return {_BOUNDS.get(key, key): _with_standard_bounds(each) for key, each in schema.items()}
+    return list(map(_with_standard_bounds, schema)) if isinstance(schema, list) else schema
 
 
 def _family(family: Family[Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from .outline import Outline
 from .plan import Point, Search, Variant, setting_at, value_text
 from .sections import Tree, has_setting, nest, overlay, sets, unknown_path, with_kinds
 from .source import FolderReader
-from .yaml_tree import Text, plain
+from .yaml_tree import plain
 
 
 class Expander:
@@ -81,8 +81,9 @@ class Expander:
             return None
         for path, span in ranges.items():
             for value in span.ends or span.choice or ():
-                written = Text(value_text(value)) if span.ends else value
-                extreme, _ = self._layer(sections, {path: written})
+                extreme, _ = self._layer(
+                    sections, {path: value_text(value) if span.ends else value}
+                )
                 with complaints.about(extreme):
                     self._assemble(extreme)
             if isinstance(setting_at(experiment.settings(), path), int) and (

@@ -1,6 +1,7 @@
 """The table for one metric: side by side as in the archive, or else an arm a line."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -53,9 +54,12 @@ class _Comparison:
         self._lines = summarise(record, name)
         self._format = number_format(name, [n.mean for n in self._lines if n.mean is not None])
         self._failed = {(r, v.arm) for v, cell in record.cells() if not cell.ok for r in v.rows}
+        flagged_by = {"chaotic": "chaotic"}
+        if name not in _MARKED_ONLY_BY_CHAOS:
+            flagged_by["cut_off"] = "cut_off" + "".join(re.findall(r"_\d+$", name))
         self._flags = {
-            flag: np.count_nonzero(grid(record, flag) > 0, axis=2)
-            for flag in (["chaotic"] if name in _MARKED_ONLY_BY_CHAOS else _MARKS)
+            flag: np.count_nonzero(grid(record, value) > 0, axis=2)
+            for flag, value in flagged_by.items()
         }
         self._persistence = {
             (line.row, line.arm): line.mean for line in summarise(record, f"persistence_{name}")

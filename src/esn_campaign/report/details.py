@@ -87,16 +87,10 @@ def capacities_by_degree(record: Record) -> dict[int, list[float | None]]:
 def _capacities(record: Record) -> Iterator[Table]:
     if not (degrees := capacities_by_degree(record)):
         return
-    rows = []
-    for variant, *means in zip(record.variants, *degrees.values(), strict=True):
-        cut = " ".join(
-            str(cell.values.get("cut_off_degrees", "")) for cell in variant.cells
-        ).split()
-        texts = [
-            "" if m is None else "†" * (str(d) in cut) + f"{m:.2f}"
-            for d, m in zip(degrees, means, strict=True)
-        ]
-        rows.append([variant_label(record, variant), *texts])
+    rows = [[variant_label(record, variant)] for variant in record.variants]
+    for degree, means in degrees.items():
+        for row, mean, cut in zip(rows, means, _means(record, f"cut_off_{degree}"), strict=True):
+            row.append("" if mean is None else f"{'†' * bool(cut)}{mean:.2f}")
     cut_off = any("†" in text for row in rows for text in row[1:])
     notes = ["† The search at this degree was cut off for at least one seed."] * cut_off
     columns = [Column("arm", False), *(Column(str(degree)) for degree in degrees)]

@@ -73,17 +73,15 @@ class ProcessingCapacity(Sampled, Drawn):
         legendre = np.polynomial.legendre.legvander(u.astype(np.float64), self.max_degree).T.copy()
         # [degree, delay, row]
         factors = np.lib.stride_tricks.sliding_window_view(legendre, sum(split), 1)[:, start::-1]
-        capacities, unfinished = [], []
-        for degree in range(1, self.max_degree + 1):
-            capacity, finished = self._search(rig, probe, factors, degree, _CHANCE_BAR / split.test)
-            capacities.append(capacity)
-            unfinished += [] if finished else [degree]
+        degrees, threshold = range(1, self.max_degree + 1), _CHANCE_BAR / split.test
+        searches = [self._search(rig, probe, factors, degree, threshold) for degree in degrees]
+        capacities, finished = zip(*searches, strict=True)
         values: dict[str, Value] = {
             "total_capacity": sum(capacities),
             "nonlinear_capacity": float(sum(capacities[1:])),
             **{f"capacity_{degree}": each for degree, each in enumerate(capacities, 1)},
-            "cut_off": int(bool(unfinished)),
-            "cut_off_degrees": " ".join(map(str, unfinished)),
+            "cut_off": int(not all(finished)),
+            **{f"cut_off_{degree}": int(not each) for degree, each in enumerate(finished, 1)},
         }
         return Outcome(values, {})
 

@@ -19,7 +19,10 @@ def _texts(value: Any) -> Any:
     return [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
 
 
-_Names = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+_Name = Annotated[str, BeforeValidator(str, json_schema_input_type=str | int)]
+_Names = Annotated[
+    tuple[str, ...], BeforeValidator(_texts, json_schema_input_type=str | float | list[str | float])
+]
 
 
 class Series(Task):
@@ -29,9 +32,7 @@ class Series(Task):
     path: str = Field(description="A CSV, TSV, text or .npy file, relative to the campaign file.")
     target: _Names = Field((), description="Columns to predict, by name or number (from 1).")
     inputs: _Names = Field((), description="Columns that drive the reservoir; else the targets.")
-    label: Annotated[str, BeforeValidator(str)] | None = Field(
-        None, description="A column of classes, in place of `target`."
-    )
+    label: _Name | None = Field(None, description="A column of classes, in place of `target`.")
     horizon: Whole | None = Field(
         None, ge=0, le=MAX_STEPS, description="Rows ahead; 1 if a target is an input, else 0."
     )

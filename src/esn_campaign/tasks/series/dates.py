@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import InputError, quoted
 from ...numerics.arrays import Array
+from .numbers import is_number
 from .table import Table
 
 _DATE = re.compile(r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{4}[-/]\d\d$|\d\d/\d{4}$")
@@ -33,7 +34,9 @@ def date_columns(table: Table) -> list[int]:
 
 def check_order(name: str, lines: Array, columns: Sequence[Sequence[str]]) -> list[str]:
     """Refuse disorder, and return remarks on the span and on skipped steps."""
-    in_parts = len(columns) > 1 and columns[1][0].isdigit()
+    in_parts = len(columns) > 1 and is_number(columns[1][0])
+    if in_parts:  # a spreadsheet may have saved the year as 2010.0
+        columns = [[re.sub(r"[.,]0*$", "", cell) for cell in column] for column in columns]
     texts = [("-" if in_parts else " ").join(cells).strip() for cells in zip(*columns, strict=True)]
     if len(texts) < 2:
         return []

@@ -14,6 +14,7 @@ from .numbers import decimal_mark, is_gap, is_number
 
 _SAMPLE_LINES = 200
 _SEPARATORS = [",", ";", "\t", "|", " "]
+_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _NAMED_SEPARATORS = {"tab": "\t", "space": " "}
 
 
@@ -39,6 +40,8 @@ class Table:
         for number, cells in _split(self.name, self.lines, self.separator, self.first):
             if self.lines[number - 1].startswith("#") and not (cells and is_gap(cells[0])):
                 continue
+            if cells and self.numeric[0] and cells[0].casefold().rstrip(":") in _SUMMARIES:
+                raise InputError(f"{self.name}, line {number}: This row is a summary. Remove it.")
             extra = any(cells[self.width :])
             # Without separators, nothing shows which cell a short row lacks.
             if extra or (self.separator == " " and 0 < len(cells) < self.width):
@@ -52,6 +55,8 @@ class Table:
 def find_table(file: File, separator: str | None, skip_lines: int) -> Table:
     lines = re.split(r"\r*\n|\r", decode(file.content, file.name).rstrip("\x1a \t\r\n"))
     body = [line for line in lines[skip_lines:] if line.strip(",;| \t") and line[0] != "#"]
+    if not body:
+        raise InputError(f"{file.name}: The file has no rows. Save a table with one row a step.")
     # Titles lie at the top and notes at the bottom, so the rest shows the table's form.
     middle = body[len(body) // 4 : len(body) - len(body) // 10]
     sample_lines = middle[:: len(middle) // _SAMPLE_LINES + 1]
@@ -72,7 +77,8 @@ def find_table(file: File, separator: str | None, skip_lines: int) -> Table:
     first = skip_lines
     for number, cells in _split(file.name, uncommented, separator, skip_lines):
         first = number - 1
-        if _is_data(cells, numeric) and not lines[first].startswith("#"):
+        is_data = _is_data(cells, numeric) or _has_a_stamp(cells, sample, numeric)
+        if is_data and not lines[first].startswith("#"):
             break
         if any(cells):
             headers.insert(0, cells)
@@ -115,14 +121,19 @@ def _split(
     number = start + 1
     try:
         for cells in reader:
-            if reader.line_num + start > number and any(
-                is_number(c) for c in lines[number].split(separator)
+            swallowed = lines[number : start + reader.line_num]
+            if any(
+                is_number(cell) for line in swallowed for cell in _within_quote(line, separator)
             ):
-                raise csv.Error  # an open quote has swallowed rows
+                raise csv.Error  # an open quote has taken in rows of data
             yield number, [cell.strip() for cell in cells] if lines[number - 1].strip(" ") else []
             number = start + reader.line_num + 1
     except csv.Error:
         raise InputError(f"{name}, line {number}: A quote is never closed. Correct it.") from None
+
+
+def _within_quote(line: str, separator: str) -> list[str]:
+    return line.partition('"')[0].split(separator)
 
 
 def _mostly_numbers(cells: Iterable[str]) -> bool:
@@ -139,7 +150,21 @@ def _is_data(cells: list[str], numeric: list[bool]) -> bool:
     if len(cells) <= max(at for at, is_numeric in enumerate(numeric) if is_numeric):
         return False
     filled = [cell for cell, wanted in zip(cells, numeric, strict=False) if wanted and cell]
-    return 2 * sum(is_number(cell) or is_gap(cell) for cell in filled) >= sum(numeric)
+    # A dash marks a gap too, but at the top it is more likely a column that has no unit.
+    fitting = [is_number(cell) or (is_gap(cell) and cell.strip("-–—")) for cell in filled]
+    return 2 * sum(map(bool, fitting)) >= sum(numeric)
+
+
+def _has_a_stamp(cells: list[str], sample: list[list[str]], numeric: list[bool]) -> bool:
+    """Whether a row is dated like the others: then it is data, whatever it lacks."""
+
+    def form(cell: str) -> str:
+        return re.sub(r"\d+", "0", cell)
+
+    return len(cells) >= _filled_width(sample) and any(
+        form(cell).count("0") > 1 and not is_numeric and form(cell) == form(usual)
+        for cell, usual, is_numeric in zip(cells, sample[0], numeric, strict=False)
+    )
 
 
 def _comma_may_be_decimal(headers: list[list[str]], sample: list[list[str]]) -> bool:
