@@ -1,0 +1,183 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+from conftest import ROOT, TINY
+
+from esn_campaign.campaign.load import load_campaign
+from esn_campaign.errors import InputError
+
+CAMPAIGNS = sorted((ROOT / "campaigns").glob("*.yaml"))
+
+
+def keys(project, text, *overrides):
+    return [cell.key for cell in load_campaign(project.write(text), overrides).cells()]
+
+
+def settings(project, text, *overrides):
+    campaign = load_campaign(project.write(text), overrides)
+    return [(v.arm, v.point, v.experiment.settings()) for v in campaign.variants]
+
+
+SAME = {
+    "exponents": TINY.replace("200", "2e2").replace("0.1,", "1e-1,"),
+    "leading zero": TINY.replace("warmup: 20", "warmup: 020"),
+    "bom": b"\xef\xbb\xbf" + TINY.encode(),
+    "crlf": TINY.replace("\n", "\r\n"),
+    "utf-16": TINY.encode("utf-16"),
+    "windows": ("# réservoir à 5°\n" + TINY).encode("cp1252"),
+    "case": TINY.replace("activation: tanh", "Activation: Tanh").replace("narma", "NARMA"),
+    "typed defaults": TINY.replace("dim: 5", "dim: 5, leak_rate: 1, kind: hypercube"),
+    "merge": "x-shared: &s {dim: 5, history_depth: 9}\n" + TINY.replace("{dim: 5,", "{<<: *s,"),
+    "seed range": TINY.replace("[1, 2, 3]", "{start: 1, count: 3}"),
+    "tight list": TINY.replace("[1, 2, 3]", "[1,2,3]"),
+    "dotted arm": TINY.replace("{reservoir: {activation: lorentz}}", "{reservoir.activation: A}"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_files_as_people_type_them(project, form):
+    assert keys(project, SAME[form]) == keys(project, TINY)
+
+
+REFUSED = [
+    ("dim: 5", "dmi: 5", "line 2: reservoir.dmi: .*Did you mean 'dim'"),
+    ("dim: 5", "dim: 4", "line 2: .*Use 5 or more"),
+    ("dim: 5", "dim: 5.5", "line 2: .*not a whole number"),
+    ("dim: 5", "dim: [5, 6]", "line 2: .*under `sweep`"),
+    ("dim: 5", "leak_rate: nan", "line 2: .*finite"),
+    ("dim: 5", "leak_rate: 0,5", "line 2: 0,5 reads as two values"),
+    ("dim: 5", "dim: 5, dim: 6", "line 2: .*repeated"),
+    ("dim: 5", "seeding: archiv", "line 2: .*Did you mean 'archive'"),
+    ("  tanh:", "\ttanh:", "line 10: .*tab"),
+    ("[0.1, 0.3]", "[0,9, 0,95]", "line 6: 0,9 reads as two values"),
+    ("[0.1, 0.3]", "[0.1, 0.10]", "line 6: .*repeated"),
+    ("[0.1, 0.3]", "[0.1, -1]", "line 6: .*too small"),
+    ("[1, 2, 3]", "[1, 2, 1]", "line 4: .*repeated"),
+    ("baseline: tanh", "baseline: tan", "line 7: .*Did you mean 'tanh'"),
+    ("baseline: tanh", "baselin: tanh", "line 7: .*Did you mean 'baseline'"),
+    ("activation: lorentz", "input_scaling: 1", "line 6: .*'A' sets this too"),
+    ("activation: lorentz", "activation: softmax", "line 9: .*whole vector"),
+    (
+        "activation: lorentz",
+        "activation: {kind: A, sigma: 1, inv_sigma2: 1}",
+        "line 9: .*Remove one",
+    ),
+    (
+        "reservoir.input_scaling",
+        "input_scaling",
+        "line 6: .*Did you mean 'reservoir.input_scaling'",
+    ),
+    ("samples: 200", "samples: 200, train_fraction: 0.999", "line 1: .*1 test rows"),
+    ("{dim: 5, history_depth: 2}", "{kind: cycle, units: 50}", "line 3: .*readout: ridge"),
+    ("kind: narma, warmup: 20, samples: 200", "kind: memory_capacity", "line 3: .*own readout"),
+    ("kind: narma, warmup: 20, samples: 200", "kind: series, path: no.csv", "line 1: .*no file"),
+    ("baseline: tanh", "expect: [{metric: nrmse, value: 1}]", "line 7: .*never fail"),
+    ("baseline: tanh", "margin: {nmrse: 1}", "line 7: .*Did you mean 'nrmse'"),
+    ("baseline: tanh", "title: &a [*a]", "line 7: .*anchor"),
+    ("baseline: tanh", "title: !!python/object:os.system x", "line 7: .*tag"),
+    ("  A:", '  "\\e[31m":', "line 9: .*printable"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "message"), REFUSED)
+def test_refusals_give_the_line_and_the_remedy(project, old, new, message):
+    with pytest.raises(InputError, match=f"c.yaml, {message}"):
+        keys(project, TINY.replace(old, new))
+
+
+def test_all_errors_come_at_once_and_before_any_work(project):
+    project.write(
+        TINY.replace("dim", "dmi").replace("epochs: 2", "epochs: 0").replace("2, 3]", "1]")
+        + "seed: 1\n"
+    )
+    errors = project.cli("run", "c", status=2).stderr.splitlines()
+    assert sorted(error.split(":")[1] for error in errors) == [
+        f" c.yaml, line {n}" for n in (11, 2, 3, 4)
+    ]
+    assert not project.results.exists()
+
+
+BOMB = "x0: &x0 [a, a]\n" + "".join(f"x{n + 1}: &x{n + 1} [{f'*x{n}, ' * 9}a]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("#" * 300_000, "limit is 262,144"),
+        ("task: " + "[" * 30 + "]" * 30, "nested more than 20"),
+        ("task: " + "[" * 50_000, "line 1: .*nest"),
+        (BOMB, "expands to over"),
+        (TINY.replace("[1, 2, 3]", "{count: 30000}"), "120,000 cells"),
+        ("", "at least a task"),
+    ],
+    ids=["size", "nesting", "vast nesting", "aliases", "cells", "empty"],
+)
+def test_limits(project, text, message):
+    with pytest.raises(InputError, match=message):
+        keys(project, text)
+
+
+def test_an_arm_that_changes_a_kind_replaces_the_section(project):
+    text = TINY.replace("{activation: lorentz}", "{kind: cycle, units: 32}")
+    (_, _, cycle), (_, _, hypercube), *_ = settings(project, text)
+    assert "dim" not in cycle["reservoir"]
+    assert hypercube["reservoir"]["dim"] == 5
+
+
+def test_an_arm_without_the_swept_setting_is_computed_once(project):
+    project.write(TINY.replace("input_scaling", "activation.gamma"))
+    assert "9 cells computed" in project.cli("run", "c").stderr
+    means = [row["mean"] for row in project.rows("summary.csv") if row["metric"] == "nrmse"]
+    assert means[1] == means[3]
+    assert means[0] != means[2]
+
+
+def test_overrides(project):
+    overrides = [
+        "reservoir.activation.sigma=0.5",
+        "arms.tanh.readout.epochs=7",
+        "reservoir.input_scaling=2",
+    ]
+    (_, point, a), (_, _, tanh) = settings(
+        project, TINY.replace("n: lorentz", "n: {kind: A, inv_sigma2: 9}"), *overrides
+    )
+    assert point == {"reservoir.input_scaling": 2}
+    assert a["reservoir"]["activation"] == {"kind": "lorentz", "gamma": 1.1, "sigma": 0.5}
+    assert (a["readout"]["epochs"], tanh["readout"]["epochs"]) == (2, 7)
+    assert len(keys(project, TINY, "seeds=[9]")) == 4
+    for wrong in ("reservoir.dmi=5", "arms.B.reservoir.dim=5", "reservoir.dim=x", "dim"):
+        with pytest.raises(InputError, match="--set"):
+            keys(project, TINY, wrong)
+
+
+def test_a_missing_campaign_gets_a_suggestion(project):
+    assert "Did you mean 'narma30'" in project.cli("plan", "narma3.yaml", status=2).stderr
+
+
+def test_new_never_overwrites(project):
+    project.cli("new", "mine")
+    assert "20 cells: 0 done" in project.cli("plan", "mine").stdout
+    project.write("precious", "mine.yaml")
+    project.cli("new", "mine", status=2)
+    assert (project.folder / "mine.yaml").read_text() == "precious"
+
+
+def test_list(project):
+    text = project.cli("list").stdout
+    assert all(
+        name in text for name in ("narma30", "mackey_glass", "delay_line", "ridge", "softplus")
+    )
+    assert "history_depth" in project.cli("list", "hypercube").stdout
+
+
+def test_the_schema_accepts_our_campaigns_and_refuses_a_typo(project):
+    schema = json.loads(project.cli("schema").stdout)
+    for path in CAMPAIGNS:
+        # Editors read YAML 1.2, in which 1e-4 is a number and keys become text.
+        jsonschema.validate(
+            json.loads(json.dumps(yaml.safe_load(path.read_text().replace("e-4", ".0e-4")))), schema
+        )
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"reservoir": {"dmi": 5}}, schema)

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from conftest import TINY
+
+import esn_campaign
+
+CAMPAIGN = TINY.replace("n: lorentz", "n: {kind: python, file: mine.py}")
+PLUGIN = """\
+import math
+import numpy as np
+from helpers.bump import bump
+
+def boosted(s, gamma=1.1, Width=250.0):
+    return math.tanh(s * (1 + gamma * bump(np.square(s) * Width)))
+"""
+
+
+@pytest.fixture
+def plugged(project):
+    project.write(CAMPAIGN)
+    project.write(PLUGIN, "mine.py")
+    project.write("def bump(u):\n    return 1 / (1 + u)\n", "helpers/bump.py")
+    return project
+
+
+def test_a_plugin_gives_the_built_in_states(plugged):
+    inputs = np.sin(np.arange(100))
+    own = {"kind": "python", "file": "mine.py", "gamma": 0.7, "width": 30}
+    built_in = {"kind": "lorentz", "gamma": 0.7, "inv_sigma2": 30}
+    states = [
+        esn_campaign.Reservoir(dim=5, activation=each).states(inputs) for each in (own, built_in)
+    ]
+    np.testing.assert_allclose(*states, atol=1e-6)
+
+
+def test_parameters_are_swept_and_the_slope_is_found(plugged):
+    text = CAMPAIGN.replace("input_scaling", "activation.gamma").replace("0.1, 0.3", "0, 1")
+    cells = esn_campaign.run(plugged.write(text)).cells.query("seed == 1")
+    flat, tanh, boosted = cells[["nrmse", "lyapunov"]].to_numpy()
+    assert flat == pytest.approx(tanh, abs=1e-5)
+    assert boosted[1] > tanh[1] + 0.01
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"), [("mine.py", "1.1", "1.2"), ("helpers/bump.py", "1 /", "2 /")]
+)
+def test_an_edit_recomputes_its_cells(plugged, file, old, new):
+    plugged.cli("run", "c")
+    before = plugged.rows()
+    plugged.edit(file, old, new)
+    assert f"plug-in changed ({file})" in " ".join(plugged.cli("report", "c").stdout.split())
+    assert "\n6 cells computed" in plugged.cli("run", "c").stderr
+    assert plugged.rows()[0]["nrmse"] != before[0]["nrmse"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("mine.py", "Width)))", "Width))", "mine.py, line 6"),
+        (
+            "mine.py",
+            "math.tanh",
+            "maths.tanh",
+            "mine.py, line 6: This cannot be compiled: NameError",
+        ),
+        ("mine.py", "import math", "import nothing_of_the_kind", "mine.py, line 1: ModuleNotFound"),
+        ("helpers/bump.py", "1 + u", "'1' + u", "helpers/bump.py, line 2"),
+        (
+            "mine.py",
+            "gamma=1.1",
+            "gamma",
+            "c.yaml, line 9: reservoir.activation: boosted needs a value for 'gamma'",
+        ),
+        ("c.yaml", "mine.py", "mine.py, gama: 1", "Did you mean 'gamma'"),
+        ("c.yaml", "mine.py", "mien.py", "Did you mean 'mine.py'"),
+    ],
+)
+def test_errors_point_at_the_users_line(plugged, file, old, new, message):
+    plugged.edit(file, old, new)
+    assert message in plugged.cli("run", "c", status=2).stderr
+    assert not plugged.stored()
+
+
+def test_plan_and_report_never_run_it(plugged):
+    plugged.cli("run", "c")
+    plugged.write(PLUGIN + "open('ran', 'w')\n", "mine.py")
+    plugged.cli("plan", "c")
+    plugged.cli("report", "c")
+    assert not (plugged.folder / "ran").exists()
+    plugged.cli("run", "c")
+    assert (plugged.folder / "ran").exists()

@@ -1,0 +1,63 @@
+"""Other code generation must give the very same states and readouts."""
+
+import functools
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+from llvmlite import binding
+
+PROGRAM = """
+import hashlib
+import numpy as np
+from reference import drive, run_cell
+
+inputs = np.linspace(-3, 3, 600) % 0.7
+for reservoir in (
+    {"dim": 6, "history_depth": 13, "activation": "lorentz", "spectral_radius": 1.1},
+    {"dim": 5, "history_depth": 3, "activation": "softplus", "leak_rate": 0.4, "state_bits": 12},
+    {"kind": "random", "units": 200, "spectral_radius": 2, "noise_after": 0.01},
+):
+    stream = drive(reservoir, inputs)
+    print(hashlib.sha256(stream.take(600).tobytes()).hexdigest(), round(stream.log_growth(), 9))
+for task, dim in (("narma", 9), ("classification", 5)):
+    readout = {"channels": 6, "epochs": 3, "batch_size": 50}
+    outcome = run_cell({"kind": task, "samples": 400}, {"dim": dim, "history_depth": 2}, readout)
+    print(outcome.traces)
+print(run_cell("narma", {"dim": 7}, "ridge").values["nrmse"])
+"""
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+TARGETS = {
+    "avx2": AVX2,
+    # The kernels as AVX-512 shapes them, lowered to instructions that this CPU can run.
+    "sixteen lanes": AVX2 | {"ESN_CAMPAIGN_LANES": "16"},
+    "avx512": {"NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "+avx512f,+fma"},
+    "no fma, other blas": {
+        "NUMBA_CPU_NAME": "x86-64",
+        "NUMBA_CPU_FEATURES": "",
+        "OPENBLAS_CORETYPE": "Nehalem",
+    },
+}
+NEEDS = {"avx2": "avx2", "sixteen lanes": "avx2", "avx512": "avx512f"}
+
+
+@functools.cache
+def output(target):
+    environment = os.environ | TARGETS.get(target, {}) | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    *exact, ridge = subprocess.check_output(
+        [sys.executable, "-c", PROGRAM], env=environment, text=True
+    ).splitlines()
+    return exact, float(ridge)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_same_bits(target):
+    if platform.machine() != "x86_64" or not binding.get_host_cpu_features().get(
+        NEEDS.get(target, "sse2")
+    ):
+        pytest.skip(f"this CPU cannot run {target} code")
+    (exact, ridge), (host_exact, host_ridge) = output(target), output("host")
+    assert exact == host_exact
+    assert ridge == pytest.approx(host_ridge, abs=1e-6)
