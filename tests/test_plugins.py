@@ -13,6 +13,7 @@ from helpers.bump import bump
 def boosted(s, gamma=1.1, Width=250.0):
     return math.tanh(s * (1 + gamma * bump(np.square(s) * Width)))
 """
+PLAIN_FILE = {"kind": "python", "file": "f.py"}
 
 
 @pytest.fixture
@@ -89,3 +90,22 @@ def test_plan_and_report_never_run_it(plugged):
     assert not (plugged.folder / "ran").exists()
     plugged.cli("run", "c")
     assert (plugged.folder / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "body", ["np.where(s > 0, s, 0.1 * s)", "np.clip(s, -0.1, 1)", "np.maximum(s, 0)", "max(s, 0)"]
+)
+def test_numpy_idioms_mean_what_they_do_in_numpy(project, body):
+    project.write(f"import numpy as np\ndef f(s):\n    return {body}\n", "f.py")
+    line = esn_campaign.Reservoir("delay_line", units=1, activation=PLAIN_FILE)
+    inputs = np.linspace(-2, 2, 9)
+    expected = [float(eval(body, {"np": np, "s": s})) for s in inputs]
+    assert line.states(inputs)[:, 0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("otherwise", ["raise ValueError", "pass"])
+def test_a_function_without_a_value_fails_the_cell(project, otherwise):
+    project.write(f"def f(s):\n    if s < 1:\n        return s\n    {otherwise}\n", "f.py")
+    line = esn_campaign.Reservoir("delay_line", units=1, activation=PLAIN_FILE)
+    with pytest.raises(esn_campaign.CellError, match=r"step 1 on, .* was given 1\.5"):
+        line.states([0.5, 1.5, 0.5])

@@ -70,6 +70,14 @@ def test_calibration_nears_the_true_radius(depth):
     )
 
 
+def test_a_calibration_that_ends_a_little_off_is_kept_as_the_library_keeps_it():
+    settings = {"dim": 7, "history_depth": 4, "spectral_radius": 0.799}
+    _, radius = RESERVOIRS.parse(settings).recurrent_weights(2)
+    assert abs(radius / 0.799 - 1) > 0.001
+    peer = hypercube_esn.ESN(seed=2, **settings)
+    assert radius == pytest.approx(peer.realized_spectral_radius, abs=1e-4)
+
+
 def test_a_missed_calibration_fails_the_cell():
     with pytest.raises(CellError, match="calibration reached"):
         drive({"dim": 5, "history_depth": 64, "spectral_radius": 0.05}, noise(5))

@@ -14,7 +14,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from ..errors import InputError
 from ..files import File
@@ -23,6 +23,14 @@ from .compiler import signature
 
 # The slope only feeds diagnostics. A one-sided difference in float64 gives it to about 1e-6.
 _STEP = 1e-8
+
+
+@overload(np.clip, strict=False)
+def _clip_a_number(a: Any, a_min: Any, a_max: Any) -> Any:
+    """numba's own takes only arrays."""
+    if all(isinstance(each, numba.types.Number) for each in (a, a_min, a_max)):
+        return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
+    return None
 
 
 @once
@@ -40,7 +48,7 @@ def compile_function(sources: tuple[File, ...], name: str, parameters: tuple[str
         try:
             return _compile(_load(scratch, list(names))[name], parameters)
         except (Exception, SystemExit) as error:
-            raise InputError(_explain(error, names)) from None
+            raise InputError(_explain(error, names, name)) from None
 
 
 def _load(folder: str, paths: list[str]) -> dict[str, Any]:
@@ -68,8 +76,16 @@ def _compile(function: Callable[..., Any], parameters: tuple[str, ...]) -> Any:
     # numba has no **kwargs, so the call is spelt out. The names come from the function's own.
     keywords = "".join(f", {name}=values[{at}]" for at, name in enumerate(parameters))
     scope = {"function": function}
-    exec(f"def call(s, values): return float(function(s{keywords}))", scope)
-    call = numba.njit(error_model="numpy")(scope["call"])
+    # np.where makes an array even of one number, hence item().
+    exec(f"def call(s, values): return float(function(s{keywords}).item())", scope)
+    unguarded = numba.njit(error_model="numpy")(scope["call"])
+
+    @numba.njit(error_model="numpy")
+    def call(s: float, values: Any) -> Any:
+        try:
+            return unguarded(s, values)
+        except Exception:  # it could not leave a C function, so NaN fails the cell in its place
+            return np.nan
 
     def activate(count: int, s: Any, value: Any, slope: Any, values: Any) -> None:
         for v in range(count):
@@ -82,23 +98,24 @@ def _compile(function: Callable[..., Any], parameters: tuple[str, ...]) -> Any:
     return numba.cfunc(signature(numba.float64), error_model="numpy")(activate)
 
 
-def _explain(error: BaseException, names: dict[str, str]) -> str:
+def _explain(error: BaseException, names: dict[str, str], function: str) -> str:
     """One message: the user's innermost line, and the cause without the compiler's detail."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     by_file = {Path(path).name: name for path, name in names.items()}
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     places = [(path, line) for path, line in reversed(places) if path in names]
     places += re.findall(r'File "([^"]+)", line (\d+)', text)
-    if unknown := re.search(r"name '(\w+)' is not defined", text):  # numba gives no line for this
+    if unknown := re.search(r"(?:name|no attribute) '(\w+)'", text):  # these come without a line
         places += [
             (path, node.lineno)
             for path in names
             for node in ast.walk(ast.parse(Path(path).read_bytes()))
-            if isinstance(node, ast.Name) and node.id == unknown[1]
+            if isinstance(node, ast.Name | ast.Attribute)
+            and ast.unparse(node).rpartition(".")[2] == unknown[1]
         ]
     place = next(
         (f"{by_file[Path(p).name]}, line {line}" for p, line in places if Path(p).name in by_file),
-        next(iter(names.values())),
+        f"{next(iter(names.values()))}, in {function}",
     )
     if not isinstance(
         error, numba.core.errors.NumbaError | numba.core.errors.UnsupportedBytecodeError

@@ -4,13 +4,13 @@ title: A against tanh on NARMA-10
 task: {kind: narma, order: 10, samples: 4000}
 # task: {kind: series, path: data.csv, target: 2, horizon: 1}    # your own data
 
-reservoir: {kind: hypercube, dim: 7, spectral_radius: 0.95, input_scaling: 0.1}
+reservoir: {kind: hypercube, dim: 7}
 readout: {kind: hcnn, epochs: 100}    # or `ridge`, which is linear and much faster
 
 seeds: {start: 1, count: 5}           # one replicate each; all arms share them
 
 sweep:                                # any setting, by its dotted path
-  reservoir.history_depth: [8, 16]
+  reservoir.history_depth: [16, 32]
 
 baseline: tanh                        # Δ = arm − baseline
 margin: {nrmse: 0.005}                # a difference within this counts as equivalent
@@ -19,8 +19,10 @@ arms:                                 # each overrides any part of task, reservo
     reservoir:
       activation: {kind: lorentz, gamma: 1.1, sigma: 0.063}
       # activation: {kind: python, file: mine.py}                # your own function
+      spectral_radius: 0.92
+      input_scaling: 0.019
   tanh:
-    reservoir: {activation: tanh}
+    reservoir: {activation: tanh, spectral_radius: 0.95, input_scaling: 0.1}
 
 # A comparison is fair only if each arm runs at its own best point. This needs the extra `tune`.
 # tune:

@@ -16,7 +16,7 @@ def activation(
         Path | None, typer.Option(metavar="FILE", help="Plot it beside tanh: .png, .svg or .pdf.")
     ] = None,
 ) -> None:
-    """Show an activation's slope at 0, least slope, monotonicity and range."""
+    """Show an activation's slopes, monotonicity and range."""
     from ..activations import ACTIVATIONS
     from ..activations.facts import measure
     from ..settings import fold

@@ -16,7 +16,7 @@ def list_all(
         str | None, typer.Argument(help="Show this kind's equation and settings.")
     ] = None,
 ) -> None:
-    """List the bundled campaigns and the kinds of task, reservoir, readout and activation."""
+    """List the bundled campaigns and every kind of component."""
     import inspect
 
     from ..activations import ACTIVATIONS

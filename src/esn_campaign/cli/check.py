@@ -29,7 +29,7 @@ def check(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Recompute, and compare with `expect` and with the recorded results."""
+    """Recompute, and compare with `expect` and with the record."""
     from .. import workflows
     from ..report.junit import junit_xml
     from ..results_folder import ResultsFolder

@@ -7,7 +7,7 @@ _MOST_LINES = 200
 def plan(
     campaign: OneCampaign, out: Out = None, jobs: Jobs = None, overrides: Overrides = None
 ) -> None:
-    """Validate a campaign, and list its cells, which are done, and the memory needed."""
+    """Validate; list the cells, which are done, and their memory."""
     from ..campaign import limits
     from ..campaign.plan import Cell, point_text
     from ..report.document import Column, Document, Table

@@ -17,7 +17,7 @@ def run(
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Compute what is missing, print the tables and write the results."""
+    """Compute what is missing, print the tables, write the results."""
     from .. import workflows
     from ..campaign.plan import cell_name
     from ..report.build import build_document

@@ -100,10 +100,11 @@ class StateStream:
         self._advance(memory, self._units, self._gauge, self.position, drive, offsets, states)
         # A state that is not finite stays so, since even a leak of 1 adds 0·x to the next.
         if not np.isfinite(states[-1, : self.size]).all():
-            step = self.position + int(np.argmin(np.isfinite(states[:, : self.size]).all(axis=1)))
+            step, unit = np.argwhere(~np.isfinite(states[:, : self.size]))[0]
             raise CellError(
-                f"the states are not finite from step {step} on; "
-                "lower the spectral radius or use a bounded activation"
+                f"the states are not finite from step {self.position + step} on, where the "
+                f"activation was given {drive[step, unit]:.4g}; lower the spectral radius, or use "
+                "an activation that is bounded and has a value everywhere"
             )
         self._watch(drive[:, : self.size])
         self.position += len(states)

@@ -1,10 +1,42 @@
 """Which figures fit a record. Listing them is cheap; matplotlib is loaded only to draw."""
 
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
 from ...analysis.record import Record
+from ...analysis.summary import grid
+from ...tasks.metrics import metric
+from ..details import capacities_by_degree
 from .canvas import Drawing
-from .comparisons import comparison_figures
+from .capacity import capacity_bars
+from .comparisons import MOST_LABELS, along_the_sweep, arm_by_arm
+from .heat_map import heat_map
 from .traces import trace_figures
+from .tuning import tuning_trials
 
 
 def figures_for(record: Record) -> list[Drawing]:
-    return [*comparison_figures(record), *trace_figures(record)]
+    return [*_of_the_tables(record), *trace_figures(record)]
+
+
+def _of_the_tables(record: Record) -> Iterator[Drawing]:
+    label = metric(record.metrics[0]).label
+    if not np.isfinite(grid(record, record.metrics[0])).any():
+        return
+    if len(record.sweep) == 2:
+        caption = f"Mean {label} over the two swept settings."
+        yield Drawing("heat_map", caption, partial(heat_map, record))
+    if len(record.sweep) < 2 or (len(record.rows) <= MOST_LABELS and len(record.arms) > 1):
+        caption = f"{label}: the mean, and each seed as a small point."
+        if len(record.arms) > 1:
+            interval = ", with its joint 95% interval" * (len(record.seeds) > 1)
+            caption += f" Right: the difference from {record.baseline}{interval}."
+        draw = along_the_sweep if record.sweep else arm_by_arm
+        yield Drawing("comparison", caption, partial(draw, record))
+    if capacities_by_degree(record):
+        yield Drawing("capacity", "Mean capacity by degree.", partial(capacity_bars, record))
+    if any(variant.tuning and variant.tuning.chosen for variant in record.variants):
+        caption = "Tuning trials, scored on validation rows. Rings mark the chosen points."
+        yield Drawing("tuning", caption, partial(tuning_trials, record))

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...analysis.record import Record
 from ...errors import printable
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 _COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vP<X"
 GREY = "#666666"
+SHADED: dict[str, Any] = {"color": "#e8e8e8", "linewidth": 8}
 WIDTH = 7.0
+MOST_PANELS = 6
 
 _STYLE: dict[str, Any] = {
     "font.size": 9,
@@ -71,6 +74,11 @@ def short(text: str, width: int = 40) -> str:
     return "\n".join(textwrap.wrap(printable(text), width, max_lines=2, placeholder="…"))
 
 
+def setting_label(record: Record, path: str) -> str:
+    name, label = path.rpartition(".")[2].replace("_", " "), record.sweep.get(path, "")
+    return f"{name} {label}" if len(label) == 1 else name
+
+
 def panels(
     figure: "Figure", count: int, across: int = 2, height: float = 2.5, **shared: Any
 ) -> list["Axes"]:
@@ -92,7 +100,8 @@ def legend(figure: "Figure", arms: Sequence[str], *others: tuple[str, dict[str, 
     if entries:
         handles = [Line2D([], [], **look) for _, look in entries]
         labels = [short(label, 24) for label, _ in entries]
-        figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 4))
+        across = 3 if max(map(len, labels)) > 18 else 4
+        figure.legend(handles, labels, loc="outside upper center", ncols=across)
 
 
 def logarithmic(axes: "Axes", which: str) -> None:

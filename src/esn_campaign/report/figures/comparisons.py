@@ -1,7 +1,5 @@
-"""Figures of the tables' numbers: along the sweep, over two settings, by degree, and of tuning."""
+"""The main metric with each seed's point, and beside it the difference from the baseline."""
 
-import functools
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,75 +7,23 @@ import numpy as np
 from ...analysis.record import Record
 from ...analysis.summary import grid, summarise
 from ...campaign.plan import value_text
-from ...campaign.sections import short_label
 from ...numerics.arrays import Array
 from ...tasks.metrics import metric
-from ..details import capacities_by_degree, variant_label
-from .canvas import GREY, Drawing, colour, legend, logarithmic, marker, panels, short
+from .canvas import GREY, SHADED, colour, legend, marker, panels, setting_label, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_LABELS, _MOST_VECTOR_POINTS, _MOST_PANELS = 16, 1500, 6
+MOST_LABELS = 16
+_MOST_VECTOR_POINTS = 1500
 
 
-def comparison_figures(record: Record) -> Iterator[Drawing]:
-    name = record.metrics[0]
-    label = metric(name).label
-    if not np.isfinite(grid(record, name)).any():
-        return
-    if len(record.sweep) == 2:
-        yield Drawing(
-            "heat_map",
-            f"Mean {label} over the two swept settings.",
-            functools.partial(_heat_map, record),
-        )
-    if len(record.sweep) < 2 or (len(record.rows) <= _MOST_LABELS and len(record.arms) > 1):
-        caption = f"{label}: the mean, and each seed as a small point."
-        if len(record.arms) > 1:
-            interval = ", with its joint 95% interval" * (len(record.seeds) > 1)
-            caption += f" Right: the difference from {record.baseline}{interval}."
-        yield Drawing("comparison", caption, functools.partial(_comparison, record))
-    if capacities_by_degree(record):
-        yield Drawing("capacity", "Mean capacity by degree.", functools.partial(_capacity, record))
-    if any(variant.tuning and variant.tuning.chosen for variant in record.variants):
-        caption = "Tuning trials, scored on validation rows. Rings mark the chosen points."
-        yield Drawing("tuning", caption, functools.partial(_tuning, record))
-
-
-def _setting_label(record: Record, path: str) -> str:
-    name, label = path.rpartition(".")[2].replace("_", " "), record.sweep.get(path, "")
-    return f"{name} {label}" if len(label) == 1 else name
-
-
-def _positions(record: Record, *axes: "Axes") -> tuple[Array, float]:
-    """Where each row goes along x, and how far apart arms are set there."""
-    values: list[Any] = [next(iter(row.values()), "") for row in record.rows]
-    numeric = len(record.sweep) == 1 and not any(isinstance(value, str) for value in values)
-    spaced = numeric and len(values) > _MOST_LABELS
-    for each in axes:
-        each.set_xlabel(", ".join(_setting_label(record, path) for path in record.sweep))
-        if not spaced:
-            labels = [short(", ".join(map(value_text, row.values())), 16) for row in record.rows]
-            step = len(labels) // (_MOST_LABELS + 1) + 1
-            crowded = sum(map(len, labels[::step])) > 30
-            each.set_xticks(range(0, len(labels), step), labels[::step], rotation=90 * crowded)
-            each.set_xlim(-0.5, len(labels) - 0.5)
-    return (np.array(values), 0.0) if spaced else (np.arange(len(values)), 0.3 / len(record.arms))
-
-
-def _comparison(record: Record, figure: "Figure") -> None:
+def along_the_sweep(record: Record, figure: "Figure") -> None:
     name, arms = record.metrics[0], record.arms
     axes = panels(figure, min(len(arms), 2), height=2.9)
-    values, lines = grid(record, name), summarise(record, name)
+    values, differences = grid(record, name), _differences(record)
     x, spacing = _positions(record, *axes)
-    if not record.sweep:
-        spacing = 1.0
-        for each in axes:
-            ticks = np.arange(len(arms)) - (len(arms) - 1) / 2
-            each.set_xticks(ticks, [short(arm, 16) for arm in arms], rotation=45 * (len(arms) > 3))
-            each.set_xlim(ticks[0] - 0.5, ticks[-1] + 0.5)
     order, dense = np.argsort(x), values.size > _MOST_VECTOR_POINTS
     for at, arm in enumerate(arms):
         place = x + spacing * (at - (len(arms) - 1) / 2)
@@ -87,112 +33,62 @@ def _comparison(record: Record, figure: "Figure") -> None:
         axes[0].plot(*seeds, ".", color=colour(at), alpha=0.4, ms=3, rasterized=dense)
         axes[0].plot(place[order], values[order, at].mean(axis=1), linestyle=joined, **look)
         if arm != record.baseline:
-            own = [(n.delta, n.high) for n in lines if n.arm == arm and n.row is not None]
-            delta, high = np.array(own, float).T
-            axes[1].errorbar(
-                place, delta, np.abs(high - delta), linestyle="none", capsize=2, **look
-            )
-    axes[0].set_ylabel(metric(name).label)
+            delta, half = differences[at]
+            axes[1].errorbar(place, delta, half, linestyle="none", capsize=2, **look)
+    _annotate(record, figure, axes, arms)
+
+
+def arm_by_arm(record: Record, figure: "Figure") -> None:
+    """Without a sweep, each arm gets a line of its own, where a long name has room."""
+    arms, (values,) = record.arms, grid(record, record.metrics[0])
+    axes = panels(figure, min(len(arms), 2), height=min(0.7 + 0.35 * len(arms), 9), sharey=True)
+    for at, (seeds, (delta, half)) in enumerate(zip(values, _differences(record), strict=True)):
+        look: dict[str, Any] = {"color": colour(at), "marker": marker(at), "linestyle": "none"}
+        dense = values.size > _MOST_VECTOR_POINTS
+        axes[0].plot(seeds, [at] * len(seeds), ".", c=colour(at), alpha=0.4, ms=3, rasterized=dense)
+        axes[0].plot(seeds.mean(), at, ms=6, **look)
+        if arms[at] != record.baseline:
+            axes[1].errorbar(delta, at, xerr=half, capsize=2, **look)
+    axes[0].set_yticks(range(len(arms)), [short(arm, 28) for arm in arms])
+    axes[0].set_ylim(len(arms) - 0.5, -0.5)
+    for each in axes:
+        each.locator_params(axis="x", nbins=4)
+    _annotate(record, figure, axes, [])
+
+
+def _differences(record: Record) -> Array:
+    """[arm, Δ or half the interval, row], with NaN where there is none."""
+    lines = [line for line in summarise(record, record.metrics[0]) if line.row is not None]
+    numbers = np.array([(line.delta, line.high) for line in lines], float)
+    numbers[:, 1] = np.abs(numbers[:, 1] - numbers[:, 0])
+    return numbers.reshape(len(record.rows), len(record.arms), 2).transpose(1, 2, 0)
+
+
+def _annotate(record: Record, figure: "Figure", axes: list["Axes"], keyed: list[str]) -> None:
+    name, upright = record.metrics[0], bool(record.sweep)
+    labels = (metric(name).label, short(f"Δ from {record.baseline}", 32))
+    for each, label in zip(axes, labels, strict=False):
+        (each.set_ylabel if upright else each.set_xlabel)(label)
+    margin = record.margin.get(name) if len(axes) > 1 else None
     for each in axes[1:]:
-        each.axhline(0, color=GREY, linewidth=0.8)
-        each.set_ylabel(short(f"Δ {metric(name).label} from {record.baseline}"))
-    margin = record.margin.get(name) if len(arms) > 1 else None
-    if margin:
-        axes[1].axhspan(-margin, margin, color="#e8e8e8", zorder=0)
-    legend(
-        figure,
-        arms,
-        *([("equivalence margin", {"color": "#e8e8e8", "linewidth": 8})] if margin else []),
-    )
+        (each.axhline if upright else each.axvline)(0, color=GREY, linewidth=0.8)
+        if margin:
+            span = each.axhspan if upright else each.axvspan
+            span(-margin, margin, color=SHADED["color"], zorder=0)
+    legend(figure, keyed, *[("equivalence margin", SHADED)] * bool(margin))
 
 
-def _heat_map(record: Record, figure: "Figure") -> None:
-    name, arms = record.metrics[0], record.arms[:_MOST_PANELS]
-    (down, across) = record.sweep
-    levels = {p: [*dict.fromkeys(value_text(row[p]) for row in record.rows)] for p in record.sweep}
-    means = grid(record, name).mean(axis=2).reshape(len(levels[down]), len(levels[across]), -1)
-    axes = panels(figure, len(arms), height=2.8)
-    low, high = np.nanmin(means), np.nanmax(means)
-    for at, each in enumerate(axes):
-        image = each.imshow(
-            means[..., at],
-            cmap="cividis",
-            vmin=low,
-            vmax=high,
-            aspect="auto",
-            origin="lower",
-            interpolation="none",
-        )
-        for axis, path in ((each.yaxis, down), (each.xaxis, across)):
-            step = len(levels[path]) // 9 + 1
-            axis.set_ticks(
-                range(0, len(levels[path]), step), [short(t, 12) for t in levels[path][::step]]
-            )
-            axis.set_label_text(_setting_label(record, path))
-        each.set_title(short(arms[at]) if len(record.arms) > 1 else "")
-        if max(means.shape[:2]) <= 7:
-            for (row, column), mean in np.ndenumerate(means[..., at]):
-                ink = "black" if not mean <= (low + high) / 2 else "white"
-                text = f"{mean:.4g}" if np.isfinite(mean) else "failed"
-                each.text(column, row, text, ha="center", va="center", color=ink, size=8)
-    figure.colorbar(image, ax=axes, label=metric(name).label)
-
-
-def _capacity(record: Record, figure: "Figure") -> None:
-    from matplotlib import colormaps
-
-    (axes,) = panels(figure, 1, height=min(1 + 0.3 * len(record.variants), 8))
-    degrees, start = capacities_by_degree(record), np.zeros(len(record.variants))
-    for degree, means in degrees.items():
-        widths, shade = (
-            np.nan_to_num(np.array(means, float)),
-            (degree - 1) / max(len(degrees) - 1, 1),
-        )
-        if widths.any():
-            look: dict[str, Any] = {
-                "color": colormaps["cividis"](shade),
-                "label": f"degree {degree}",
-            }
-            axes.barh(range(len(start)), widths, left=start, **look)
-        start += widths
-    axes.set_yticks(range(len(start)), [short(variant_label(record, v)) for v in record.variants])
-    axes.set_xlabel("capacity")
-    axes.invert_yaxis()
-    figure.legend(loc="outside upper center", ncols=5)
-
-
-def _tuning(record: Record, figure: "Figure") -> None:
-    tuned = [v for v in record.variants if v.tuning and v.tuning.chosen]
-    tuned = [variant for variant in tuned if tuned[0].rows[0] in variant.rows]
-    ranges = {path: r for v in tuned for path, r in v.settings["tune"]["ranges"].items()}
-    paths = list(ranges)[:_MOST_PANELS]
-    for axes, path in zip(panels(figure, len(paths), sharey=True), paths, strict=True):
-        scores = []
-        for variant in (v for v in tuned if path in v.settings["tune"]["ranges"]):
-            assert variant.tuning
-            at = record.arms.index(variant.arm)
-            for trial in variant.tuning.trials:
-                if trial.score is None:
-                    continue
-                x = (
-                    short(str(trial.point[path]), 16)
-                    if "choice" in ranges[path]
-                    else trial.point[path]
-                )
-                axes.plot(x, trial.score, marker(at), color=colour(at), alpha=0.7)
-                scores.append(trial.score)
-                if trial.point == variant.tuning.chosen:
-                    axes.plot(x, trial.score, "o", color=colour(at), ms=11, fillstyle="none")
-        if "log" in ranges[path]:
-            logarithmic(axes, "x")
-        if 0 < 5 * min(scores) < max(scores):
-            logarithmic(axes, "y")
-        axes.set_xlabel(_setting_label(record, path))
-    figure.supylabel(f"validation {metric(tuned[0].settings['tune']['metric']).label}", size=9)
-    if record.sweep:
-        row = record.rows[tuned[0].rows[0]]
-        figure.supxlabel(
-            "at " + ", ".join(f"{short_label(p)} {short(value_text(v))}" for p, v in row.items()),
-            size=9,
-        )
-    legend(figure, record.arms)
+def _positions(record: Record, *axes: "Axes") -> tuple[Array, float]:
+    """Where each row goes along x, and how far apart arms are set there."""
+    values: list[Any] = [next(iter(row.values()), "") for row in record.rows]
+    numeric = len(record.sweep) == 1 and not any(isinstance(value, str) for value in values)
+    spaced = numeric and len(values) > MOST_LABELS
+    for each in axes:
+        each.set_xlabel(", ".join(setting_label(record, path) for path in record.sweep))
+        if not spaced:
+            labels = [short(", ".join(map(value_text, row.values())), 16) for row in record.rows]
+            step = len(labels) // (MOST_LABELS + 1) + 1
+            crowded = sum(map(len, labels[::step])) > 30
+            each.set_xticks(range(0, len(labels), step), labels[::step], rotation=90 * crowded)
+            each.set_xlim(-0.5, len(labels) - 0.5)
+    return (np.array(values), 0.0) if spaced else (np.arange(len(values)), 0.3 / len(record.arms))

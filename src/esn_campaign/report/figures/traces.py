@@ -10,7 +10,18 @@ from ...analysis.record import Record
 from ...campaign.plan import value_text
 from ...runner.execute import traced_rows
 from ..details import variant_label
-from .canvas import GREY, Drawing, colour, legend, logarithmic, marker, panels, short
+from .canvas import (
+    GREY,
+    MOST_PANELS,
+    SHADED,
+    Drawing,
+    colour,
+    legend,
+    logarithmic,
+    marker,
+    panels,
+    short,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,8 +30,6 @@ if TYPE_CHECKING:
 _Trace = dict[str, Any]
 _TARGET: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 3}
 _LIMIT: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
-_FAULT = {"color": "#e8e8e8", "linewidth": 8}
-_MOST_MATRICES = 6
 
 
 def _memory(axes: "Axes", trace: _Trace, arm: int) -> None:
@@ -40,7 +49,7 @@ def _windows(axes: "Axes", trace: _Trace, arm: int) -> None:
     if not axes.lines:
         axes.axhline(trace["threshold"], **_LIMIT)
         for window in trace["faults"]:
-            axes.axvspan(window - 0.5, window + 0.5, color=_FAULT["color"], linewidth=0, zorder=0)
+            axes.axvspan(window - 0.5, window + 0.5, color=SHADED["color"], linewidth=0, zorder=0)
     windows = range(1, len(trace["ratios"]) + 1)
     axes.plot(windows, trace["ratios"], color=colour(arm), marker=marker(arm), linewidth=0.8)
 
@@ -70,7 +79,7 @@ _KINDS = {
         "Prediction against target",
         _prediction,
         "test row",
-        "first target",
+        "value",
         "",
         (("target", _TARGET),),
         1,
@@ -82,7 +91,7 @@ _KINDS = {
         "window",
         "RMSE / baseline",
         "y",
-        (("threshold", _LIMIT), ("fault", _FAULT)),
+        (("threshold", _LIMIT), ("fault", SHADED)),
         1,
     ),
     "histogram": _Kind(
@@ -125,7 +134,7 @@ def _overlay(record: Record, name: str, figure: "Figure") -> None:
 
 
 def _confusion(record: Record, figure: "Figure") -> None:
-    traced = [v for v in record.variants if "confusion" in v.traces][:_MOST_MATRICES]
+    traced = [v for v in record.variants if "confusion" in v.traces][:MOST_PANELS]
     for axes, variant in zip(panels(figure, len(traced), height=2.8), traced, strict=True):
         classes, counts = (
             variant.traces["confusion"]["classes"],

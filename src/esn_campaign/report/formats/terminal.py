@@ -34,7 +34,8 @@ def show(document: Document, console: Console, methods: bool = True) -> None:
 def show_table(table: Table, console: Console) -> None:
     _say(console, table.title, "bold")
     if table.width() > console.width:
-        console.print(_wrapped(table))
+        for segments in console.render_lines(_wrapped(table), pad=False):
+            console.print(Text("".join(each.text for each in segments).rstrip()), soft_wrap=True)
         return
     # Laid out by hand where it fits: rich takes a millisecond a row to measure cells.
     widths, rule = table.widths(), "─" * table.width()

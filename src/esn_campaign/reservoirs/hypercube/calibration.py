@@ -17,6 +17,8 @@ from .recurrence import RECURRENCE, Memory, arrange
 
 _MAX_STEPS, _SETTLING_STEPS, _LOOK_BACK, _STEADY = 1500, 32, 50, 1e-4
 _MAX_ESTIMATES, _TOLERANCE = 20, 1e-3
+# Estimates are noisy, so about one search in 100 ends a little off. The original keeps those too.
+_LARGEST_MISS = 1e-2
 
 _recall, _remember, _rescale = RECURRENCE
 
@@ -62,9 +64,9 @@ def calibrate(weights: Float32, probe: Float32, target: float) -> Calibration:
     last_scale = 1.0
     last_radius, step = _estimate(memory, gauge, newest, step, last_scale, means)
     scale = target / last_radius
-    for _ in range(_MAX_ESTIMATES):
+    for left in reversed(range(_MAX_ESTIMATES)):
         radius, step = _estimate(memory, gauge, newest, step, scale, means)
-        if abs(radius - target) <= _TOLERANCE * target:
+        if abs(radius - target) <= (_TOLERANCE if left else _LARGEST_MISS) * target:
             return Calibration(scale, radius)
         if radius == 0:
             break
