@@ -1,0 +1,59 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOOL := $(BIN)/esn-campaign
+
+ARCHIVE := narma30 sine anomaly classification memory_capacity memory_weak_drive \
+           memory_collapse narma30_superseded memory_library_grid
+STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_narma30 \
+           band_memory processing_capacity limited_drive limited_drive_input_noise
+
+.PHONY: table test lint reproduce check check-studies studies bench wheel-test lock
+
+table: .venv/installed  ## Install, and print the NARMA-30 table
+	@$(TOOL) run narma30
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+reproduce: .venv/installed  ## Compute the archive afresh, and write results/README.md
+	@$(BIN)/python scripts/reproduce.py $(ARCHIVE)
+
+check: .venv/installed  ## Hold the archive to its figures and its records; writes nothing
+	$(TOOL) check $(ARCHIVE)
+
+check-studies: .venv/installed  ## Recompute a few cells of each of the other campaigns
+	$(TOOL) check el_nino
+	$(TOOL) check narma30_tuned narma30_controls limited_drive_input_noise --only seed=1
+	$(TOOL) check narma30_parity --only seed=1,history_depth=28 --only seed=30,history_depth=36
+	$(TOOL) check memory_ten_seeds processing_capacity --only seed=2,history_depth=4
+	$(TOOL) check memory_three_seeds band_memory --only history_depth=1
+	$(TOOL) check band_narma30 --only seed=73896
+	$(TOOL) check limited_drive --only seed=1,state_bits=8
+
+studies: .venv/installed-dev
+	$(TOOL) run $(STUDIES)
+
+bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training driving"
+	@$(BIN)/python -m benchmarks $(ONLY)
+
+wheel-test:
+	PYTHON=$(PYTHON) bash scripts/try_installation.sh
+
+lock:  ## Needs uv
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	    --no-header --no-annotate --quiet -o requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -e ".[dev]"
+	@touch $@
