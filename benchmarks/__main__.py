@@ -1,0 +1,39 @@
+"""python -m benchmarks [SECTION…] prints a Markdown table for each section."""
+
+import os
+import sys
+import tempfile
+from contextlib import chdir
+
+from esn_campaign.numerics.tiles import WIDTH
+from esn_campaign.report.formats import markdown
+from esn_campaign.runner.resources import cpu_name, usable_cores
+from esn_campaign.runner.workers import pin_blas
+
+from . import campaigns, features, kernels, overheads
+
+SECTIONS = {
+    "campaigns": campaigns.against_peers,
+    "training": kernels.training,
+    "driving": kernels.driving,
+    "avx2": kernels.with_avx2,
+    "activations": kernels.activations,
+    "starting": overheads.starting,
+    "lyapunov": overheads.lyapunov,
+    "growth": overheads.growth,
+    "features": features.through_both_interfaces,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(SECTIONS):
+        sys.exit(f"There is no section {unknown.pop()!r}. Choose from: {' '.join(SECTIONS)}.")
+    print(f"{cpu_name()}, {usable_cores()} cores, vectors of {WIDTH} floats.\n")
+    os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)  # for subprocesses in other folders
+    for name in names or SECTIONS:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder), pin_blas():
+            if table := SECTIONS[name]():
+                print(f"### {table.title}\n\n{markdown.table(table)}\n", flush=True)
+
+
+main(sys.argv[1:])
