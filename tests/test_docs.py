@@ -1,0 +1,80 @@
+"""The manual's commands and snippets run, and its references are complete."""
+
+import os
+import re
+import subprocess
+import sysconfig
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+import esn_campaign
+from esn_campaign.activations import ACTIVATIONS
+from esn_campaign.campaign.sections import FAMILIES
+from esn_campaign.campaign.spec import DESCRIPTIONS, Expectation
+
+PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+ENVIRONMENT = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+READINGS = "step,level,rain,state\n" + "".join(
+    f"{t},{np.sin(t / 5):.3f},{np.cos(t / 3):.3f},{'rising' if np.cos(t / 5) > 0 else 'falling'}\n"
+    for t in range(600)
+)
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(sh|yaml|python)\n(.*?)^```", PAGES[page].read_text())
+
+
+def shell(command, **variables):
+    done = subprocess.run(
+        command, shell=True, env=ENVIRONMENT | variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
+def test_a_page_can_be_followed(project, page):
+    project.write(READINGS, "readings.csv")
+    for language, text in blocks(page):
+        if named := re.match(r"# (\w+\.\w+)(, continued)?\n", text):
+            with (project.folder / named[1]).open("a") as file:
+                file.write(text)
+        elif language == "python":
+            exec(text, {})
+        else:
+            assert language == "sh", "a campaign snippet starts with the name of its file"
+            for command in text.splitlines():
+                if command.startswith("make"):  # CI runs the targets themselves
+                    command = command.replace("make", f"make --dry-run -C '{ROOT}'", 1)
+                # The studies take minutes; `make check-studies` recomputes some of their cells.
+                shell(command.replace(" run ", " plan ") if page == "findings" else command)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", PAGES[page].read_text())
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+
+
+def test_every_setting_is_documented():
+    text = "".join(PAGES[page].read_text() for page in ("campaigns", "data", "check"))
+    families = [*FAMILIES.values(), ACTIVATIONS]
+    classes = [Expectation, *(member for family in families for member in family.members)]
+    names = {name for each in classes for name in each.model_fields}
+    names |= {*DESCRIPTIONS, *(kind for family in families for kind in family.kinds)}
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_the_readme_shows_the_recorded_table(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    table = esn_campaign.load("narma30").report().split("\n\n")[1]
+    assert table in PAGES["README"].read_text()
+
+
+def test_the_shell_completes_campaigns(project):
+    project.write("task: sine", "narrow.yaml")
+    words = {"COMP_WORDS": "esn-campaign run nar", "COMP_CWORD": "2"}
+    offered = shell("esn-campaign", _ESN_CAMPAIGN_COMPLETE="complete_bash", **words).split()
+    assert {"narrow.yaml", "narma30"} <= {*offered}
