@@ -13,7 +13,7 @@ arms:
   tanh:
     reservoir: {activation: tanh}
 tune:
-  budget: 16
+  budget: 48
   ranges:
     reservoir.spectral_radius: {linear: [0.8, 1.02]}
     reservoir.input_scaling: {log: [0.005, 0.02]}    # the cap

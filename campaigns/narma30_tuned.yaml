@@ -13,7 +13,7 @@ arms:
   tanh:
     reservoir: {activation: tanh}
 tune:
-  budget: 20
+  budget: 60
   ranges:
     reservoir.spectral_radius: {linear: [0.8, 1.0]}
     reservoir.input_scaling: {log: [0.005, 0.5]}
