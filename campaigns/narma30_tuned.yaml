@@ -16,4 +16,4 @@ tune:
   budget: 60
   ranges:
     reservoir.spectral_radius: {linear: [0.8, 1.0]}
-    reservoir.input_scaling: {log: [0.005, 0.5]}
+    reservoir.input_scaling: {log: [0.001, 0.5]}
