@@ -56,7 +56,9 @@ class Runner:
         for cell in missing.values():
             if isinstance(activation := cell.experiment.reservoir.activation, Plugin):
                 activation.compile(cell.experiment.files)
-        for key, result in self._compute(collections.deque(missing.values())):
+        # Large cells tend to be slow, and a slow one at the end leaves the other workers idle.
+        largest_first = sorted(missing.values(), key=lambda cell: -cell.experiment.memory_bytes())
+        for key, result in self._compute(collections.deque(largest_first)):
             if self.store and result.status == OK:
                 self.store.put(key, result)
             keep(key, result)
