@@ -77,7 +77,7 @@ def _reservoirpy_cell(units: int, radius: float, seed: int, u: Any, y: Any) -> f
 
 
 def _narma() -> tuple[float, float, float]:
-    command("run", "narma30", "--set", "readout.epochs=1", "--set", "seeds=1")  # compile
+    command("run", "narma30", "--set", "readout.epochs=1", "--set", "seeds=[1]")  # compile
     depths = [row["reservoir.history_depth"] for row in load_campaign("narma30").rows]
     peer = 30 * np.mean(_on_all_cores(_library_narma_cell, zip(depths * 2))) / usable_cores()
     limit = 30 * 600 * 6400 * training_operations(8, 16, 1, 128) / peak_rate() / usable_cores()
@@ -103,7 +103,7 @@ def _sweep() -> tuple[float, float, float]:
         "sweep": {"reservoir.units": _UNITS, "reservoir.spectral_radius": _RADII},
     }
     name, signals = campaign_file("sweep", campaign), _SWEEP_TASK.signals(1)
-    command("run", name, "--set", "reservoir.units=9", "--set", "seeds=1")
+    command("run", name, "--set", "reservoir.units=9", "--set", "seeds=[1]")
     cells = [(n, radius, seed, *signals) for n in _UNITS for radius in _RADII for seed in _SEEDS]
     operations = sum(4200 * n * n / 10 + 3200 * n * n + n**3 / 3 for n, *_ in cells)
     peer = seconds(lambda: _on_all_cores(_reservoirpy_cell, cells))

@@ -30,6 +30,7 @@ SAME = {
     "case": TINY.replace("activation: tanh", "Activation: Tanh").replace("narma", "NARMA"),
     "typed defaults": TINY.replace("dim: 5", "dim: 5, leak_rate: 1, kind: hypercube"),
     "merge": "x-shared: &s {dim: 5, history_depth: 9}\n" + TINY.replace("{dim: 5,", "{<<: *s,"),
+    "empty sections": TINY.replace("{reservoir: {activation: tanh}}", "") + "margin:\nexpect:\n",
     "seed range": TINY.replace("[1, 2, 3]", "{start: 1, count: 3}"),
     "tight list": TINY.replace("[1, 2, 3]", "[1,2,3]"),
     "dotted arm": TINY.replace("{reservoir: {activation: lorentz}}", "{reservoir.activation: A}"),
@@ -43,6 +44,18 @@ def test_files_as_people_type_them(project, form):
 
 REFUSED = [
     ("dim: 5", "dmi: 5", "line 2: reservoir.dmi: .*Did you mean 'dim'"),
+    ("dim: 5", "dim:5", "line 2: .*Write `dim: 5`"),
+    ("dim: 5", "dim = 5", "line 2: .*Write `dim: 5`"),
+    ("dim: 5", "dim", "line 2: reservoir.dim: This has no value"),
+    ("dim: 5", "seeding: ", "line 2: reservoir.seeding: This has no value"),
+    ("dim: 5", "dmi: null", "line 2: .*Did you mean 'dim'"),
+    ("{reservoir: {activation: lorentz}}", "{reservoir.dim: }", "line 9: .*has no value"),
+    ("baseline: tanh", "expect: [{metric: nrmse, max:0.1, min: 0}]", "line 7: .*`max: 0.1`"),
+    ("baseline: tanh", "tune: {ranges: {reservoir.leak_rate: [0.1, 1]}}", "line 7: .*`log`"),
+    ("samples: 200", "samples: 1,000", "line 1: .*write 1000;"),
+    ("samples: 200", "samples: 20.000", "line 1: .*20 or 20000"),
+    ("[1, 2, 3]", "10", "line 4: .*{count: 10}"),
+    ("reservoir.input_scaling", "reservoir.units", "line 6: .*needs a reservoir of kind random"),
     ("dim: 5", "dim: 4", "line 2: .*Use 5 or more"),
     ("dim: 5", "dim: 5.5", "line 2: .*not a whole number"),
     ("dim: 5", "dim: [5, 6]", "line 2: .*under `sweep`"),
@@ -85,6 +98,11 @@ REFUSED = [
 def test_refusals_give_the_line_and_the_remedy(project, old, new, message):
     with pytest.raises(InputError, match=f"c.yaml, {message}"):
         keys(project, TINY.replace(old, new))
+
+
+def test_an_override_needs_a_value(project):
+    with pytest.raises(InputError, match="path=value"):
+        keys(project, TINY, "reservoir.dim=")
 
 
 def test_all_errors_come_at_once_and_before_any_work(project):

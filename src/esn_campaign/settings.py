@@ -16,6 +16,8 @@ from .errors import Problem, SettingsError, quoted, suggestion
 def _whole(value: Any) -> Any:
     """Read `1e4`, `010` and `0xFF` as people mean them; leave the rest to be refused."""
     if isinstance(value, str):
+        if re.fullmatch(r"[1-9]\d{0,2}\.000", value):
+            raise ValueError(f"{value} could be {value[:-4]} or {value[:-4]}000. Write one of them")
         with suppress(InvalidOperation, ValueError):
             if value.lower().startswith("0x"):
                 return int(value, 16)
@@ -68,7 +70,7 @@ class Settings(BaseModel):
         """Validate, raising `SettingsError` with every problem at once."""
         problems: list[Problem] = []
         if isinstance(data, Mapping):
-            data = {key: value for key, value in data.items() if value is not None}
+            data = {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
             for key in cls.nested.keys() & data.keys():
                 try:
                     data[key] = cls.nested[key].parse(data.pop(key))
@@ -93,6 +95,8 @@ class Settings(BaseModel):
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.split("_")[0])
         if kind == "extra_forbidden":
             message = f"There is no such setting. {suggestion(str(path[-1]), cls.model_fields)}"
+        elif value == {} and kind not in ("missing", "too_short"):
+            message = "This has no value. Give one, or remove it."
         elif kind == "literal_error":
             choices = re.findall(r"'([^']*)'|(\d+)", context["expected"])
             message = f"{quoted(value)} is unknown. {suggestion(str(value), map(''.join, choices))}"

@@ -1,5 +1,6 @@
 """Read and validate a campaign. All its problems are raised at once, before any work starts."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +15,7 @@ from .outline import Outline, read_outline
 from .plan import Campaign
 from .source import FolderReader, find_campaign, read_campaign
 from .variants import Expander
-from .yaml_tree import Text, parse
+from .yaml_tree import Text, parse, plain
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -38,7 +39,7 @@ def load_campaign(source: Source, overrides: Sequence[str] = ()) -> Campaign:
     return Campaign(
         name=stem,
         path=path,
-        title=" ".join((outline.options.title or stem).split()),
+        title=" ".join((outline.options.title or stem).split()) + " (overridden)" * bool(overrides),
         arms=list(outline.arms),
         baseline=baseline,
         seeds=outline.seeds,
@@ -50,6 +51,14 @@ def load_campaign(source: Source, overrides: Sequence[str] = ()) -> Campaign:
         expectations=outline.expectations,
         overrides=tuple(overrides),
     )
+
+
+def as_overrides(values: Mapping[str, Any]) -> list[str]:
+    """A program's values by dotted path, in the form that `--set` takes."""
+    return [
+        f"{path}={json.dumps(plain(_as_text(value)), ensure_ascii=False)}"
+        for path, value in values.items()
+    ]
 
 
 def _as_text(value: Any) -> Any:

@@ -54,7 +54,7 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
     _read_arms(outline, complaints)
     for path, values in _mapping(tree, "sweep", complaints).items():
         outline.sweep[path] = values if isinstance(values, list) else [values]
-        if values in (None, []):
+        if values in (None, [], {}):
             complaints.add(tree, ("sweep", path), "There are no values. List them: [1, 2].")
     if tree.get("tune") is not None:
         with complaints.about(tree, "tune"):
@@ -92,8 +92,8 @@ def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
 
 def _apply_override(outline: Outline, override: str, complaints: Complaints) -> None:
     origin = f"--set {quoted(override)}"
-    written, equals, text = override.partition("=")
-    if not equals or not written.strip():
+    written, _, text = override.partition("=")
+    if not (written.strip() and text.strip()):
         raise InputError(f"{origin}: Write it as path=value, such as reservoir.dim=6.")
     value = _fold_keys(parse(text, origin, complaints.messages, lines=False), ("",), complaints)
     arms = outline.tree.get("arms")
@@ -140,10 +140,12 @@ def _seeds(given: Any) -> list[int]:
     if isinstance(given, dict):
         span = SeedRange.parse(plain(given))
         return [seed % 2**64 for seed in range(span.start, span.start + span.count)]
+    if not isinstance(given, list):
+        count = given if given.isdecimal() and len(given) < 21 else 10
+        message = f"Write {{count: {count}}} for that many seeds, or [{count}] for that one seed."
+        raise SettingsError(Problem((), message))
     try:
-        seeds = SeedList.parse(
-            {"seeds": plain(given if isinstance(given, list) else [given])}
-        ).seeds
+        seeds = SeedList.parse({"seeds": plain(given)}).seeds
     except SettingsError as error:
         raise SettingsError(*(Problem(p.path[1:], p.message) for p in error.problems)) from None
     first = {seed: at for at, seed in reversed(list(enumerate(seeds)))}
@@ -183,7 +185,7 @@ def _read_tune(outline: Outline, complaints: Complaints) -> None:
     outline.tune = Tune.parse(plain(tree["tune"]))
     for path, given in tree["tune"]["ranges"].items():
         with complaints.about(tree, "tune", "ranges", path):
-            outline.ranges[path] = Range.parse(plain(given))
+            outline.ranges[path] = Range.parse(plain(given) if isinstance(given, dict) else {})
         if path in outline.sweep:
             complaints.add(tree, ("tune", "ranges", path), "This is swept as well. Remove one.")
     with complaints.about(tree, "tune", "seeds"):

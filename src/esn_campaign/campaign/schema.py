@@ -12,7 +12,7 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "ex
 
 def json_schema() -> dict[str, Any]:
     sections = {name: {"$ref": f"#/$defs/{name}"} for name in FAMILIES}
-    seeds = {"anyOf": [_of(SeedList)["properties"]["seeds"], _of(SeedRange), {"type": "integer"}]}
+    seeds = {"anyOf": [_of(SeedList)["properties"]["seeds"], _of(SeedRange)]}
     tune, expectation = _of(Tune), _of(Expectation)
     tune["properties"]["seeds"] |= seeds
     tune["properties"]["ranges"]["additionalProperties"] = _of(Range)

@@ -117,6 +117,10 @@ def sets(sections: Tree, path: str) -> bool:
 
 def unknown_path(path: str, arms: list[Tree]) -> str:
     known = sorted({each for arm in arms for each in settings_of(arm) if "*" not in each})
+    section, _, name = path.partition(".")
+    kinds = FAMILIES[section].kinds if section in FAMILIES else {}
+    if owners := [kind for kind, member in kinds.items() if name in member.model_fields]:
+        return f"No arm has this setting: it needs a {section} of kind {' or '.join(owners)}."
     same_ending = [each for each in known if each.endswith(f".{path}")]
     return f"No arm has this setting. {suggestion(same_ending[0] if same_ending else path, known)}"
 

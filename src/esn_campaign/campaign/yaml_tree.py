@@ -1,10 +1,12 @@
 """YAML as plain dicts and lists of `Text`, each of which knows where it was written.
 
 Scalars stay text, to be typed by the setting that receives them: YAML's own rules would read
-`1e-4` as a string, `010` as 8 and `no` as false.
+`1e-4` as a string, `010` as 8 and `no` as false. A key with nothing after it holds an empty
+mapping, which a section accepts and a single setting refuses.
 """
 
 import itertools
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
@@ -147,12 +149,17 @@ class _Builder:
                     inherited |= {k: v for k, v in source.items() if k not in inherited}
             elif name in own:
                 self._complain(key.event, f"The key {quoted(str(name))} is repeated. Keep one.")
-            else:
+            elif value.value is not None or getattr(value.event, "value", None) != "":
                 own[name] = value.value
+            elif not key.event.style and (joined := re.fullmatch(r"(.+?)\s*[:=]\s*(.+)", name)):
+                remedy = f"Write `{joined[1]}: {joined[2]}`, with a colon and a space."
+                self._complain(key.event, f"{quoted(str(name))} reads as a name alone. {remedy}")
+            else:
+                own[name] = {}
         return {k: v for k, v in inherited.items() if k not in own} | own
 
     def _mend_decimal_commas(self, children: list[_Node], is_list: bool) -> list[_Node]:
-        """Refuse `[0,9, 0,95]` and `{a: 0,9}`, then go on as if they had points."""
+        """Refuse `[0,9, 0,95]` and `{a: 0,9}`, then go on as if each were one number."""
         tight = list(_tight_numbers(children))
         if not is_list:
             tight = [at for at in tight if at % 2 and children[at + 2].value is None]
@@ -162,12 +169,15 @@ class _Builder:
             tight = []  # [1,2,3] is only a list without spaces
         for at in reversed(tight):
             whole, fraction = children[at].value, children[at + 1].value
+            meant = [f"{whole}.{fraction}"]
+            if len(fraction) == 3 and whole.strip("+-0"):
+                meant = [whole + fraction, *meant * (fraction != "000")]
             self._complain(
                 children[at].event,
-                f"{whole},{fraction} reads as two values. For one number write {whole}.{fraction}; "
-                "for two, put a space after the comma.",
+                f"{whole},{fraction} reads as two values. For one number write "
+                f"{' or '.join(meant)}; for two, put a space after the comma.",
             )
-            mended = children[at]._replace(value=Text(f"{whole}.{fraction}", whole.origin))
+            mended = children[at]._replace(value=Text(meant[0], whole.origin))
             children[at : at + (2 if is_list else 3)] = [mended]
         return children
 
