@@ -68,6 +68,9 @@ SAME = {
     + ",\n,\n",
     "excel hint": "sep=;\n" + table("date;temp", ";"),
     "index column": ",temp\n" + "".join(f"{at},{value}\n" for at, value in enumerate(VALUES)),
+    "pandas frame": "0\n" + PLAIN,
+    "pandas series": table(",0"),
+    "century": "".join(f"Jan-{(50 + at) % 100:02},{value}\n" for at, value in enumerate(VALUES)),
     "gaps at the ends": "temp\nNA\n" + PLAIN + "nan\n",
 }
 
@@ -80,6 +83,27 @@ def test_files_as_people_save_them(form):
 @pytest.mark.parametrize("target", ["temp_c", " Temp C ", 2])
 def test_columns_by_name_or_number(target):
     assert read(table("date, TEMP C"), target=target).targets[0, 0] == VALUES[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "target"),
+    [("# sample no  level (m)  rain", "level (m)"), ('"level" "rain"', "level"), ("0 1 2", "1")],
+)
+def test_names_stay_with_their_columns(header, target):
+    rows = "".join(f"{at + 1} {value} {-value}\n" for at, value in enumerate(VALUES))
+    assert read(f"{header}\n{rows}", target=target).targets[:, 0].tolist() == VALUES.tolist()
+
+
+def test_a_leading_zero_among_counts_is_data():
+    assert read("".join(f"{n % 7}\n" for n in range(60))).targets[0, 0] == 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "horizon"), [({}, 1), ({"target": "a", "inputs": "b"}, 0), ({"horizon": 4}, 4)]
+)
+def test_the_methods_state_the_horizon(settings, horizon):
+    task = TASKS.parse({"kind": "series", "path": "x.csv", **settings})
+    assert f"horizon {horizon};" in task.describe()
 
 
 @pytest.mark.parametrize("style", ["{:,.2f}", "{:.3e}", "{:_.2f}"])
@@ -110,6 +134,11 @@ REFUSED = {
     "line 2.*decimal mark or group": table(
         "d\tv", "\t", number=lambda value: f"{value * 100:,.0f}"
     ),
+    "line 2.*point could be": table(
+        "d;v", ";", number=lambda v: f"{v * 50:_.0f}".replace("_", ".")
+    ),
+    "'year' runs backwards": "year,v\n"
+    + "".join(f"{2020 - n},{v}\n" for n, v in enumerate(VALUES)),
     "constant": "5\n" * 60,
     "Too few rows": "1\n2\n3\n4\n",
     "has no rows": "",

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from ...errors import InputError, Problem, SettingsError
 from ...files import File, Files, Reader
-from ...settings import FOLDED, Whole
+from ...settings import FOLDED, Whole, fold
 from ..base import MAX_STEPS, Outcome, Rig, Split, Task, TrainFraction, Warmup
 from ..forecast import forecast, rmse_names, standardised
 from ..supervised import NRMSE_DEFINITION, Dataset, classification_outcome, train_and_test
@@ -95,7 +95,7 @@ class Series(Task):
         target = self.label or ", ".join(self.target)
         details = [
             *([f"from column {', '.join(self.inputs)}"] if self.inputs else []),
-            *([] if self.horizon is None else [f"horizon {self.horizon}"]),
+            f"horizon {self._describe_horizon()}",
             f"{self.warmup} warm-up rows",
             f"the first {self.train_fraction:.0%} of the rest for training and scaling",
             *(["gaps filled with the previous value and not scored"] if self.fill else []),
@@ -103,6 +103,16 @@ class Series(Task):
         ]
         subject = f"column {target}" if target else "the series"
         return f"{aim} of {subject} in {self.path} ({'; '.join(details)})"
+
+    def _describe_horizon(self) -> str:
+        inputs, targets = ({fold(name) for name in group} for group in (self.inputs, self.target))
+        if self.horizon is not None or self.label:
+            return str(self.horizon or 0)
+        if not inputs or inputs & targets:
+            return "1"
+        # Only the file can say whether a number and a name mean the same column.
+        alike = targets and len({name.isdecimal() for name in inputs | targets}) == 1
+        return "0" if alike else "1 if a target is an input, else 0"
 
     def evaluate(self, rig: Rig) -> Outcome:
         columns, split = self._columns(rig.files), self.split(rig.files)

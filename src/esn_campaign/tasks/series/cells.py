@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import InputError
 from ...files import File
 from ...numerics.arrays import Array, Float64
-from .dates import check_order, date_columns
+from .dates import check_order, date_columns, refuse_newest_first
 from .numbers import GAP_MARKS, BadCellError, is_gap, to_numbers
 from .request import Request, Roles, choose_roles
 from .table import find_table
@@ -89,6 +89,8 @@ def read_text(file: File, request: Request) -> Cells:
             raise InputError(f"{place}: The {roles.names[at]} {error}") from None
     if dates and request.check_dates:
         cells.remarks += check_order(file.name, cells.places, [texts[at] for at in dates])
+    elif request.check_dates:
+        refuse_newest_first(table, roles.used)
     return cells
 
 

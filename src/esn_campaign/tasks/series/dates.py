@@ -3,18 +3,21 @@
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from ...errors import InputError, quoted
 from ...numerics.arrays import Array
-from .numbers import is_number
+from .numbers import BadCellError, is_number, to_numbers
 from .table import Table
 
 _DATE = re.compile(r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{4}[-/]\d\d$|\d\d/\d{4}$")
 _MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d", re.I)
 _TIME = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I)
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
+_CLOCKS = {"time", "timestamp", "date", "year", "epoch", "t"}
+_CENTURY = 36525 * 86400 * 10**6  # in microseconds
 _REMEDY = "Sort the rows by time, with each once, or set `check_dates: false`."
 
 
@@ -30,6 +33,19 @@ def date_columns(table: Table) -> list[int]:
         return dates[:1] + [at for at in texts if all(map(_TIME.fullmatch, columns[at]))][:1]
     parts = [names.index(part) for part in _PARTS if part in names]
     return parts if {*_PARTS[:2]} <= {*names} and all(table.numeric[at] for at in parts) else []
+
+
+def refuse_newest_first(table: Table, used: Sequence[int]) -> None:
+    """For times that are plain numbers, such as years or Unix seconds."""
+    for at, name in enumerate(table.headers[-1][: table.width] if table.headers else []):
+        if at not in used and re.split(r"[ _(\[]", name.casefold())[0] in _CLOCKS:
+            with suppress(BadCellError):
+                cells = [row[at] for row in table.sample]
+                steps = np.diff(to_numbers(cells, None, table.usual_decimal_mark(), ()))
+                if (steps <= 0).all() and steps.any():
+                    raise InputError(
+                        f"{table.name}: The column {quoted(name)} runs backwards. {_REMEDY}"
+                    )
 
 
 def check_order(name: str, lines: Array, columns: Sequence[Sequence[str]]) -> list[str]:
@@ -48,6 +64,8 @@ def check_order(name: str, lines: Array, columns: Sequence[Sequence[str]]) -> li
             "others. Correct it, or set `check_dates: false`."
         )
     steps = np.diff(times).astype(np.int64)
+    if not re.search(r"\d{4}", texts[0]):  # years of two digits are read as if they wrapped round
+        steps[steps < -0.98 * _CENTURY] += _CENTURY
     if len(wrong := np.flatnonzero(steps <= 0)):
         at = wrong[0] + 1
         fault = "repeats" if steps[at - 1] == 0 else f"runs backwards from {quoted(texts[at - 1])}"
@@ -75,6 +93,8 @@ def _readings(texts: list[str], parts: int) -> list[Array]:
         return [read("-".join(["%Y", "%m", "%d", "%H", "%M", "%S"][:parts]))]
     with warnings.catch_warnings(action="ignore"):
         forms = {guess_datetime_format(texts[0], dayfirst=first) for first in (False, True)}
+        if re.fullmatch(r"[A-Za-z]{3}-\d\d", texts[0]):  # a spreadsheet's month, or else a day
+            forms = {"%b-%y", "%b-%d"}
         readings = [read(form) for form in sorted(f for f in forms if f and "%Y-%d" not in f)]
         whole = [times for times in readings if not np.isnat(times).any()]
         return whole or [read("mixed", day_first) for day_first in (False, True)]

@@ -50,21 +50,33 @@ def to_numbers(
     """NaN for gaps. `usual` is the decimal mark of the file's other numbers, if they show one."""
     mark = stated or decimal_mark(cells) or usual
     marks = GAP_MARKS | {each.casefold() for each in missing}
+    if mark is None:
+        _refuse_doubtful_points(cells, marks)
     values = np.array([_read(row, cell, mark, marks) for row, cell in enumerate(cells)])
     for each in filter(is_number, missing):  # so that -1 also finds -1.0
         values[values == _read(0, each, _possible_marks(each)[0], GAP_MARKS)] = np.nan
     return values
 
 
+def _refuse_doubtful_points(cells: Sequence[str], gap_marks: frozenset[str]) -> None:
+    """A lone 1.002 is taken as a fraction, but not in a column that also has 998."""
+    row = next((row for row, cell in enumerate(cells) if "." in cell and is_number(cell)), None)
+    if row is not None and any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in {*cells} - gap_marks):
+        raise BadCellError(row, _doubt(cells[row], "point"))
+
+
+def _doubt(cell: str, sign: str) -> str:
+    return (
+        f"has {quoted(cell)}, where the {sign} could be a decimal mark or group thousands. "
+        'Give the decimal mark: `decimal: ","` or `decimal: "."`.'
+    )
+
+
 def _read(row: int, cell: str, mark: str | None, gap_marks: frozenset[str]) -> float:
     if is_gap(cell, gap_marks):
         return np.nan
     if mark is None and "," in cell and is_number(cell):
-        raise BadCellError(
-            row,
-            f"has {quoted(cell)}, where the comma could be a decimal mark or group thousands. "
-            'Say which with `decimal: ","` or `decimal: "."`.',
-        )
+        raise BadCellError(row, _doubt(cell, "comma"))
     mark, tidy = mark or ".", cell if cell.isascii() and "'" not in cell else cell.translate(_TIDY)
     if _WITH_MARK[mark].fullmatch(tidy):
         bare = tidy.replace(" ", "").replace("," if mark == "." else ".", "")

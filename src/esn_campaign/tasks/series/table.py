@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ...errors import InputError, quoted
 from ...files import File
 from ...text import decode
+from .header import column_names, starts_the_data
 from .numbers import decimal_mark, is_gap, is_number
 
 _SAMPLE_LINES = 200
@@ -77,18 +78,15 @@ def find_table(file: File, separator: str | None, skip_lines: int) -> Table:
     first = skip_lines
     for number, cells in _split(file.name, uncommented, separator, skip_lines):
         first = number - 1
-        is_data = _is_data(cells, numeric) or _has_a_stamp(cells, sample, numeric)
-        if is_data and not lines[first].startswith("#"):
+        if starts_the_data(cells, sample, numeric) and not lines[first].startswith("#"):
             break
-        if any(cells):
-            headers.insert(0, cells)
+        if any(names := column_names(uncommented[first], cells, sample, separator == " ")):
+            headers.insert(0, names)
     if not stated and separator == "," and _comma_may_be_decimal(headers, sample):
         raise InputError(
             f"{file.name}, line {first + 1}: {quoted(lines[first])} could be one number with a "
             'decimal comma, or two columns. Say which: `separator: ";"` for one, or `","` for two.'
         )
-    # A title is narrower than the table, and names nothing.
-    headers = [cells for cells in headers if len(cells) >= _filled_width(sample)]
     return Table(file.name, lines, separator, first, headers, numeric, sample)
 
 
@@ -139,32 +137,6 @@ def _within_quote(line: str, separator: str) -> list[str]:
 def _mostly_numbers(cells: Iterable[str]) -> bool:
     votes = [is_number(cell) for cell in cells if not is_gap(cell)]
     return 2 * sum(votes) > len(votes)
-
-
-def _filled_width(sample: list[list[str]]) -> int:
-    return max(at + 1 for cells in sample for at, cell in enumerate(cells) if cell)
-
-
-def _is_data(cells: list[str], numeric: list[bool]) -> bool:
-    """Whether at least half of the cells in the columns of numbers are numbers or marked gaps."""
-    if len(cells) <= max(at for at, is_numeric in enumerate(numeric) if is_numeric):
-        return False
-    filled = [cell for cell, wanted in zip(cells, numeric, strict=False) if wanted and cell]
-    # A dash marks a gap too, but at the top it is more likely a column that has no unit.
-    fitting = [is_number(cell) or (is_gap(cell) and cell.strip("-–—")) for cell in filled]
-    return 2 * sum(map(bool, fitting)) >= sum(numeric)
-
-
-def _has_a_stamp(cells: list[str], sample: list[list[str]], numeric: list[bool]) -> bool:
-    """Whether a row is dated like the others: then it is data, whatever it lacks."""
-
-    def form(cell: str) -> str:
-        return re.sub(r"\d+", "0", cell)
-
-    return len(cells) >= _filled_width(sample) and any(
-        form(cell).count("0") > 1 and not is_numeric and form(cell) == form(usual)
-        for cell, usual, is_numeric in zip(cells, sample[0], numeric, strict=False)
-    )
 
 
 def _comma_may_be_decimal(headers: list[list[str]], sample: list[list[str]]) -> bool:
