@@ -54,6 +54,18 @@ def test_an_edit_recomputes_its_cells(plugged, file, old, new):
     assert plugged.rows()[0]["nrmse"] != before[0]["nrmse"]
 
 
+def test_a_measured_curve_is_followed_like_code(project):
+    project.write(CAMPAIGN.replace("mine.py", "lab/mine.py"))
+    source = "import numpy as np\nX, Y = np.loadtxt('data/curve.txt')\n"
+    project.write(source + "def f(s):\n    return np.interp(s, X, Y)\n", "lab/mine.py")
+    project.write("-1 0 1\n-1 0 1\n", "lab/data/curve.txt")
+    project.cli("run", "c")
+    before = project.rows()
+    project.edit("lab/data/curve.txt", "\n-1", "\n-0.2")
+    assert "\n6 cells computed" in project.cli("run", "c").stderr
+    assert project.rows()[0]["nrmse"] != before[0]["nrmse"]
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
@@ -72,6 +84,10 @@ def test_an_edit_recomputes_its_cells(plugged, file, old, new):
             "gamma",
             "c.yaml, line 9: reservoir.activation: boosted needs a value for 'gamma'",
         ),
+        ("mine.py", "(s, ", "(s, *, ", "mine.py, line 5: Keyword-only"),
+        ("mine.py", "return ", "", "mine.py, line 5: boosted returns nothing"),
+        ("mine.py", "np.square(s)", "(s^2)", "mine.py, line 6: `^` is no power"),
+        ("mine.py", "import math", "open('c' + '.yaml')", "line 1: [Errno 2] No such file"),
         ("c.yaml", "mine.py", "mine.py, gama: 1", "Did you mean 'gamma'"),
         ("c.yaml", "mine.py", "mien.py", "Did you mean 'mine.py'"),
     ],
@@ -84,7 +100,7 @@ def test_errors_point_at_the_users_line(plugged, file, old, new, message):
 
 def test_plan_and_report_never_run_it(plugged):
     plugged.cli("run", "c")
-    plugged.write(PLUGIN + "open('ran', 'w')\n", "mine.py")
+    plugged.write(PLUGIN + f"open({str(plugged.folder / 'ran')!r}, 'w')\n", "mine.py")
     plugged.cli("plan", "c")
     plugged.cli("report", "c")
     assert not (plugged.folder / "ran").exists()

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -36,6 +37,9 @@ class Plugin(Activation):
                     if name not in found:
                         found[name] = read(name)
                         waiting.append(name)
+        for name in [path for source in found.values() for path in _quoted_paths(source, folder)]:
+            with suppress(OSError):
+                found[name] = read(name)
         self._arguments(found[self.file])
         return list(found.values())
 
@@ -62,7 +66,17 @@ class Plugin(Activation):
                 f"{source.name}, line {definition.lineno}: {definition.name} takes no number. "
                 f"Define it as {definition.name}(s, …)."
             )
-        names = {fold(each.arg): each.arg for each in (*positional[1:], *signature.kwonlyargs)}
+        if signature.kwonlyargs:
+            raise InputError(
+                f"{source.name}, line {definition.lineno}: Keyword-only parameters cannot be "
+                "compiled. Remove the `*`."
+            )
+        if not any(isinstance(node, ast.Return) and node.value for node in ast.walk(definition)):
+            raise InputError(
+                f"{source.name}, line {definition.lineno}: {definition.name} returns nothing. "
+                "Add `return`."
+            )
+        names = {fold(each.arg): each.arg for each in positional[1:]}
         required = positional[1 : len(positional) - len(signature.defaults)]
         given = self.__pydantic_extra__
         problems = [
@@ -103,6 +117,14 @@ def _tree(source: File) -> ast.Module:
         cause = getattr(error, "msg", error)
         line = getattr(error, "lineno", 1)
         raise InputError(f"{source.name}, line {line}: {cause}. Correct the Python.") from None
+
+
+def _quoted_paths(source: File, folder: PurePosixPath) -> Iterator[str]:
+    """Every string in `source` that could name a data file, such as a measured curve."""
+    for node in ast.walk(_tree(source)):
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(text, str) and re.fullmatch(r"[^\n~].{0,200}\.\w+", text):
+            yield str(folder / text)
 
 
 def _imported_paths(source: File, folder: PurePosixPath) -> Iterator[str]:

@@ -9,7 +9,8 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from contextlib import chdir
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -35,20 +36,30 @@ def _clip_a_number(a: Any, a_min: Any, a_max: Any) -> Any:
 
 @once
 def compile_function(sources: tuple[File, ...], name: str, parameters: tuple[str, ...]) -> Any:
-    # The sources may have come from another machine, so they are run from a copy.
+    # The sources may have come from another machine, so they are run from a copy. Working in
+    # that folder also keeps a relative path from reaching a file that the cell's key lacks.
     with tempfile.TemporaryDirectory() as scratch:
-        folder = PurePosixPath(sources[0].name).parent
-        names = {
-            str(Path(scratch, PurePosixPath(source.name).relative_to(folder))): source.name
-            for source in sources
-        }
-        for path, source in zip(map(Path, names), sources, strict=True):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(source.content)
+        names = _copy(sources, scratch)
         try:
-            return _compile(_load(scratch, list(names))[name], parameters)
+            with chdir(scratch):
+                namespace = _load(scratch, list(names))
+            return _compile(namespace[name], parameters)
         except (Exception, SystemExit) as error:
             raise InputError(_explain(error, names, name)) from None
+
+
+def _copy(sources: tuple[File, ...], scratch: str) -> dict[str, str]:
+    """Those in and below the plug-in's folder. Returns the Python files' names by their copies."""
+    folder, names = Path(sources[0].name).parent, {}
+    for source in sources:
+        name = Path(source.name)
+        if name.is_relative_to(folder) and ".." not in (own := name.relative_to(folder)).parts:
+            path = Path(scratch, own)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(source.content)
+            if source is sources[0] or path.suffix == ".py":
+                names[str(path)] = source.name
+    return names
 
 
 def _load(folder: str, paths: list[str]) -> dict[str, Any]:
@@ -117,10 +128,15 @@ def _explain(error: BaseException, names: dict[str, str], function: str) -> str:
         (f"{by_file[Path(p).name]}, line {line}" for p, line in places if Path(p).name in by_file),
         f"{next(iter(names.values()))}, in {function}",
     )
+    if isinstance(error, FileNotFoundError):
+        remedy = "Keep it in or below the plug-in's folder, and write its path as one string."
+        return f"{place}: {text.rstrip('.')}. {remedy}"
     if not isinstance(
         error, numba.core.errors.NumbaError | numba.core.errors.UnsupportedBytecodeError
     ):
         return f"{place}: {type(error).__name__}: {text}. Correct the plug-in."
+    if "xor(" in text:
+        return f"{place}: `^` is no power in Python. Write `**`."
     lines = [line.strip() for line in text.splitlines()]
     causes = [line for line in lines if line and not line.startswith("Failed in")]
     cause = next((line for line in reversed(causes) if _is_cause(line)), causes[0])
