@@ -46,3 +46,15 @@ def test_quick_commands_leave_the_heavy_libraries_alone(recorded, arguments, unw
     command = [sys.executable, "-X", "importtime", "-m", "esn_campaign", *arguments.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not {line.split("|")[-1].strip() for line in log.splitlines()} & {*unwanted.split()}
+
+
+def test_an_overridden_run_is_kept_apart_and_can_be_reported(recorded):
+    overrides = {"reservoir.dim": np.int64(6), "seeds": range(2)}
+    ran = esn_campaign.run("c", overrides=overrides)
+    loaded = esn_campaign.load("c", overrides=overrides)
+    assert len(ran.cells) == 8
+    assert loaded.cells.equals(ran.cells)
+    assert not loaded.changes
+    assert len(esn_campaign.load("c").cells) == 12
+    recorded.cli("run", "c", "--set", "seeds=[9]")
+    assert recorded.cli("report", "c", "--set", "seeds=[9]").stdout.startswith("c (overridden)")

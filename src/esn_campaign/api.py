@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from . import workflows
 from .analysis.record import Record
 from .analysis.tidy import cell_rows, summary_rows
-from .campaign.load import Source, load_campaign
+from .campaign.load import Source, as_overrides, load_campaign
 from .errors import InputError, RegressionError
 from .numerics.arrays import Float32
 from .report.build import build_document
@@ -57,7 +57,7 @@ def run(
     campaign: Source,
     *,
     out: str | os.PathLike[str] | None = None,
-    overrides: Sequence[str] = (),
+    overrides: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     fresh: bool = False,
@@ -67,7 +67,9 @@ def run(
 
     Raises `InputError` for bad input, and `RegressionError` if cells differ from the record.
     """
-    loaded = load_campaign(campaign, overrides)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs={jobs}: Give 1 or more, or leave it out to use all cores.")
+    loaded = load_campaign(campaign, as_overrides(overrides or {}))
     folder = ResultsFolder.of(loaded, Path(out) if out else None) if out or loaded.path else None
     with workflows.open_workers(jobs, scheduler) as workers:
         ran = workflows.run(loaded, folder, workers, Tally(), fresh, accept)
@@ -78,9 +80,16 @@ def run(
     return Results(ran.record)
 
 
-def load(campaign: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> Results:
+def load(
+    campaign: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Results:
     """A campaign's recorded results, without computing."""
-    recalled = workflows.recall(Path(campaign), Path(out) if out else None)
+    recalled = workflows.recall(
+        Path(campaign), Path(out) if out else None, as_overrides(overrides or {})
+    )
     return Results(recalled.record, recalled.changes)
 
 

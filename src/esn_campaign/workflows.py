@@ -128,7 +128,7 @@ class Recalled(NamedTuple):
     folder: Path
 
 
-def recall(name: str | Path, out: Path | None) -> Recalled:
+def recall(name: str | Path, out: Path | None, overrides: Sequence[str] = ()) -> Recalled:
     """The recorded results, which open even if the campaign is now broken or gone."""
     try:
         stem = find_campaign(name).stem
@@ -136,13 +136,13 @@ def recall(name: str | Path, out: Path | None) -> Recalled:
         stem = Path(name).stem
         if ResultsFolder(stem, None, out).read() is None:
             raise
-    folder = ResultsFolder(stem, None, out)
+    folder = ResultsFolder(stem, None, out, tuple(overrides))
     if (record := folder.read()) is None:
         raise InputError(
             f"{folder.path} has no recorded results. Make them with `esn-campaign run`."
         )
     try:
-        changes = campaign_changes(record, make_record(load_campaign(name), {}, ""))
+        changes = campaign_changes(record, make_record(load_campaign(name, overrides), {}, ""))
     except InputError as error:
         changes = [f"it no longer loads ({error.messages[0]})"]
     return Recalled(record, changes, folder.path)

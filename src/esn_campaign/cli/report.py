@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .options import OneCampaign, Out
+from .options import OneCampaign, Out, Overrides
 from .output import console, tell
 
 
@@ -17,6 +17,7 @@ def report(
         Path | None, typer.Option(metavar="DIR", help="Also save the figures here, as PDF and PNG.")
     ] = None,
     out: Out = None,
+    overrides: Overrides = None,
 ) -> None:
     """Render recorded results, without computing."""
     from ..report.build import build_document
@@ -25,7 +26,7 @@ def report(
     from ..report.render import render
     from ..workflows import recall
 
-    record, changes, folder = recall(campaign, out)
+    record, changes, folder = recall(campaign, out, overrides or ())
     tell(f"Results from {folder}")
     document = build_document(record, changes)
     if format == "terminal":

@@ -28,7 +28,7 @@ class StateStream:
     ) -> None:
         """`watch` sees the pre-activations of each burst of steps."""
         self.size, self.position = reservoir.size, 0
-        self._reservoir, self._watch = reservoir, watch
+        self._watch = watch
         self._inputs = np.array(inputs.reshape(len(inputs), -1), np.float32, order="C")
         self.activation = reservoir.activation.compile(files)
         tracks = 2 if lyapunov else 1
