@@ -14,4 +14,4 @@ arms:
     reservoir: {activation: tanh, spectral_radius: 0.99, input_scaling: 1.5}
 
 expect:
-  - {metric: accuracy, value: 1.000, min: 0.999}    # the note's 100.0%
+  - {metric: accuracy, reference: 1.000, min: 0.999}    # the note's 100.0%

@@ -14,10 +14,10 @@ arms:
     reservoir: {activation: tanh, spectral_radius: 0.98, input_scaling: 0.1}
 
 # The errors are at the floor that float32 sets, so they are held to a bound.
-# Their values are from an earlier revision of the note.
+# The references are from an earlier revision of the note.
 expect:
-  - {metric: r2, of: cell, value: 1.0, min: 0.999999}
-  - {metric: nrmse, of: cell, arm: A, seed: 73895, value: 7.0e-5, max: 2e-4}
-  - {metric: nrmse, of: cell, arm: A, seed: 84745874578, value: 8.5e-5, max: 2e-4}
-  - {metric: nrmse, of: cell, arm: tanh, seed: 73895, value: 4.6e-5, max: 2e-4}
-  - {metric: nrmse, of: cell, arm: tanh, seed: 84745874578, value: 8.1e-5, max: 2e-4}
+  - {metric: r2, of: cell, reference: 1.0, min: 0.999999}
+  - {metric: nrmse, of: cell, arm: A, seed: 73895, reference: 7.0e-5, max: 2e-4}
+  - {metric: nrmse, of: cell, arm: A, seed: 84745874578, reference: 8.5e-5, max: 2e-4}
+  - {metric: nrmse, of: cell, arm: tanh, seed: 73895, reference: 4.6e-5, max: 2e-4}
+  - {metric: nrmse, of: cell, arm: tanh, seed: 84745874578, reference: 8.1e-5, max: 2e-4}

@@ -54,6 +54,12 @@ REFUSED = [
     ("baseline: tanh", "tune: {ranges: {reservoir.leak_rate: [0.1, 1]}}", "line 7: .*`log`"),
     ("samples: 200", "samples: 1,000", "line 1: .*write 1000;"),
     ("samples: 200", "samples: 20.000", "line 1: .*20 or 20000"),
+    ("baseline: tanh", "expect: [{metric: nrmse, value: 0, max: 9}]", "line 7: .*`tolerance`"),
+    (
+        "baseline: tanh",
+        "tune: {ranges: {reservoir.activation: {choice: [relu, tanh]}}}",
+        "line 7: .*differ only in settings that are tuned",
+    ),
     ("[1, 2, 3]", "10", "line 4: .*{count: 10}"),
     ("reservoir.input_scaling", "reservoir.units", "line 6: .*needs a reservoir of kind random"),
     ("dim: 5", "dim: 4", "line 2: .*Use 5 or more"),
@@ -142,6 +148,32 @@ def test_an_arm_that_changes_a_kind_replaces_the_section(project):
     (_, _, cycle), (_, _, hypercube), *_ = settings(project, text)
     assert "dim" not in cycle["reservoir"]
     assert hypercube["reservoir"]["dim"] == 5
+
+
+def test_a_swept_kind_keeps_the_settings_that_it_shares(project):
+    text = """\
+    task: narma
+    reservoir: {kind: random, units: 20, connectivity: 0.5}
+    sweep: {reservoir.kind: [cycle]}
+    arms: {leaky: {reservoir: {leak_rate: 0.3}}}
+    """
+    cycle = settings(project, text, "reservoir.input_scaling=2")[0][2]["reservoir"]
+    assert [cycle[k] for k in ("kind", "units", "leak_rate", "input_scaling")] == [
+        "cycle",
+        20,
+        0.3,
+        2,
+    ]
+    with pytest.raises(InputError, match="Did you mean 'units'"):
+        settings(project, text.replace("units", "unitz"))
+
+
+def test_arms_cannot_drift_to_different_horizons(project):
+    project.write("x,y\n" + "".join(f"{n % 7},{n % 5}\n" for n in range(300)), "d.csv")
+    text = "task: {kind: series, path: d.csv, target: x}\narms: {a: {}, b: {task.inputs: y}}"
+    with pytest.raises(InputError, match="Set `horizon`"):
+        keys(project, text)
+    assert len(keys(project, text, "task.horizon=1")) == 10
 
 
 def test_an_arm_without_the_swept_setting_is_computed_once(project):

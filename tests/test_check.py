@@ -81,6 +81,13 @@ def test_only(recorded):
     ).stdout
     assert "1 of 1 expectations hold, 3 skipped; 6 of 6 cells hold, 6 skipped" in text
     recorded.cli("check", "c", "--only", "sed=1", status=2)
+    assert "seed=9 matches no cell" in misses(recorded, "--only", "arm=A", "--only", "seed=9")
+
+
+def test_a_junit_report_replaces_only_xml(recorded):
+    before = recorded.files()
+    recorded.cli("check", "c", "--junit", recorded.results / "record.json", status=2)
+    assert recorded.files() == before
 
 
 @pytest.mark.parametrize("statistic", ["mean", "std", "delta", "ratio"])

@@ -246,3 +246,11 @@ def test_container_limits(project, monkeypatch, membership, files):
 def test_plan_counts_finished_cells(recorded):
     recorded.edit("c.yaml", "[1, 2, 3]", "[1, 2, 3, 4]")
     assert "16 cells: 12 done, 4 to compute" in recorded.cli("plan", "c").stdout
+
+
+def test_a_renamed_campaign_takes_its_folder_with_consent(recorded):
+    (recorded.folder / "c.yaml").rename("d.yaml")
+    recorded.results.rename("results/d")
+    assert "pass --accept" in recorded.cli("run", "d", status=2).stderr
+    assert "0 cells computed" in recorded.cli("run", "d", "--accept").stderr
+    recorded.cli("run", "d")

@@ -4,6 +4,8 @@ import re
 import numpy as np
 import pytest
 
+import esn_campaign
+
 CAMPAIGN = """\
 task: {kind: series, path: x.txt, warmup: 20}
 reservoir: {kind: cycle, units: 12}
@@ -99,3 +101,12 @@ def test_refusals(project, old, new, message):
     np.savetxt("x.txt", SERIES)
     project.write(CAMPAIGN.replace(old, new))
     assert re.search(message, project.cli("plan", "c", status=2).stderr)
+
+
+def test_the_first_trial_is_the_arms_own_choice():
+    campaign = {
+        "task": {"kind": "narma", "samples": 300},
+        "reservoir": {"kind": "cycle", "units": 8, "input_scaling": 0.5},
+        "tune": {"budget": 1, "ranges": {"reservoir.input_scaling": {"choice": [1, 9, 0.5, 30]}}},
+    }
+    assert set(esn_campaign.run(campaign).cells["reservoir.input_scaling"].astype(float)) == {0.5}

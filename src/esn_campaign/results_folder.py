@@ -73,8 +73,11 @@ class ResultsFolder:
             if accept or self._is_scratch:
                 return None
             raise
-        if record and not self._owns(record.campaign):
-            raise InputError(f"{self.path} holds the results of {record.campaign!r}. {remedy}")
+        if record and not self._owns(record.campaign, accept):
+            raise InputError(
+                f"{self.path} holds the results of {record.campaign!r}. {remedy} "
+                "If that campaign was renamed to this one, pass --accept."
+            )
         if record is None and not self.store.folder.is_dir():
             for file in (*map(self.path.joinpath, _OURS), *self.path.glob("*.svg")):
                 if file.exists():
@@ -83,8 +86,8 @@ class ResultsFolder:
                     )
         return None if self._is_scratch else record
 
-    def _owns(self, recorded: str) -> bool:
-        """A file of the same name takes over from one that has been moved."""
+    def _owns(self, recorded: str, accept: bool) -> bool:
+        """A file that is gone may be succeeded: by one of the same name, or with consent."""
         bundled = recorded.startswith(_BUNDLED)
         file = (bundled_folder() if bundled else self.path.resolve()) / recorded.removeprefix(
             _BUNDLED
@@ -92,7 +95,7 @@ class ResultsFolder:
         if self._campaign is None or recorded == "(dict)":
             return recorded == self.origin
         return file.resolve() == self._campaign.resolve() or (
-            not file.exists() and file.name == self._campaign.name
+            not file.exists() and (accept or file.name == self._campaign.name)
         )
 
     def prepare(self) -> None:

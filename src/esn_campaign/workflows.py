@@ -85,11 +85,12 @@ def check(
         recorded, absence = None, str(error)
     if recorded is None and not expect_only:
         return [gate.Finding("record", "the record", absence)]
-    selection = select(campaign, only) if only else None
-    if selection == {} or (expect_only and not campaign.expectations):
-        cause = "--only matches no cell" if selection == {} else "the campaign has no `expect`"
-        return [gate.Finding("record", "nothing to compare", cause)]
+    voids = [f"--only {each} matches no cell" for each in only if not select(campaign, [each])]
+    voids += ["the campaign has no `expect`"] * (expect_only and not campaign.expectations)
+    if voids:
+        return [gate.Finding("record", "nothing to compare", cause) for cause in voids]
 
+    selection = select(campaign, only) if only else None
     tuned = recorded_tuning(campaign, recorded) if only else {}
     results = execute(campaign, Runner(workers, tally=tally), selection, tuned)
     computed = make_record(campaign, results, folder.origin)

@@ -63,7 +63,8 @@ def judge(expectations: list[tuple[str, Expectation]], record: Record) -> list[J
     figures = _Figures(record)
     judgements = []
     for origin, rule in expectations:
-        for label, published in rule.values.items() if rule.values else [(None, rule.value)]:
+        figure = rule.reference if rule.value is None else rule.value
+        for label, published in rule.values.items() if rule.values else [(None, figure)]:
             found = [
                 Judgement(origin, rule, arm, row, seed, published, actual, skipped)
                 for row in _rows(record, rule, label)

@@ -26,9 +26,9 @@ def nest(path: str, value: Any) -> Tree:
     return dict(value)
 
 
-def overlay(base: Tree, override: Tree) -> Tree:
-    """A section that changes its `kind` is replaced. Any other is merged."""
-    return _overlay(base, override, FAMILIES, _default_kinds(base), {})
+def overlay(base: Tree, override: Tree, keep_shared: bool = False) -> Tree:
+    """Merge. A section that changes its `kind` starts afresh, or keeps what both kinds have."""
+    return _overlay(base, override, FAMILIES, _default_kinds(base), {}, keep_shared)
 
 
 def _overlay(
@@ -37,6 +37,7 @@ def _overlay(
     families: Mapping[str, Family[Any]],
     default_kinds: Mapping[str, str | None],
     alternatives: Mapping[str, str],
+    keep_shared: bool,
 ) -> Tree:
     displaced = {*override, *(alternatives.get(key) for key in override)}
     merged = {key: value for key, value in base.items() if key not in displaced}
@@ -45,13 +46,23 @@ def _overlay(
             family, old, new = families[key], _section(base.get(key)), _section(value)
             old_kind = old.get("kind") or default_kinds.get(key) or family.default
             kind = family.canonical(new.get("kind") or old_kind)
-            if old_kind and kind != family.canonical(old_kind):
-                old = {}
             member = family.kinds.get(kind, Component)
-            merged[key] = _overlay(old, new, member.nested, {}, member.alternatives)
+            former = family.kinds.get(family.canonical(old_kind), Component)
+            if old_kind and kind != family.canonical(old_kind):
+                old = _shared(old, former, member) if keep_shared else {}
+            merged[key] = _overlay(old, new, member.nested, {}, member.alternatives, keep_shared)
         else:
             merged[key] = value
     return merged
+
+
+def _shared(section: Tree, former: type[Component], member: type[Component]) -> Tree:
+    """Names that neither kind knows stay too, to be reported."""
+    return {k: v for k, v in section.items() if k in member.model_fields or not _takes(former, k)}
+
+
+def _takes(member: type[Component], name: str) -> bool:
+    return name in member.model_fields or member.model_config.get("extra") == "allow"
 
 
 def _section(value: Any) -> Tree:
@@ -99,7 +110,7 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
         yield f"{path}.*"  # the unknown kind is reported; more complaints would only confuse
         return
     yield from (f"{path}.{name}" for name in member.model_fields)
-    if member.model_config.get("extra") == "allow":
+    if _takes(member, "*"):
         yield f"{path}.*"
     for name, nested in member.nested.items():
         yield from _paths(f"{path}.{name}", nested, _section(section.get(name)))

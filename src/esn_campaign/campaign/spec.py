@@ -58,6 +58,11 @@ class Range(Settings):
     def ends(self) -> tuple[float, float] | None:
         return self.linear or self.log or self.integer
 
+    @property
+    def extremes(self) -> list[Any]:
+        """Both ends, or every choice."""
+        return list(self.ends or self.choice or ())
+
     def conflicts(self) -> Iterator[Problem]:
         if len(self.model_dump(exclude_none=True)) != 1:
             yield Problem(
@@ -84,6 +89,7 @@ class Expectation(Settings):
     seed: Seed | None = None
     value: Decimal | None = None  # a Decimal keeps the digits as they were published
     values: dict[str, Decimal] | None = None
+    reference: Decimal | None = None  # shown beside bounds, and not compared
     windows: list[Whole] | None = None
     tolerance: float | None = Field(None, ge=0)
     min: float | None = None
@@ -99,7 +105,9 @@ class Expectation(Settings):
             yield Problem(("values",), "Give `value` or `values`, not both.")
         elif self.tolerance is not None and not figure:
             yield Problem(("tolerance",), "A tolerance needs a figure. Add `value` or `values`.")
-        elif self.windows is None and self.tolerance is None and not bounded:
-            yield Problem((), "This could never fail. Add `tolerance`, `min` or `max`.")
+        elif figure and self.tolerance is None:
+            yield Problem((), "Without a `tolerance` this figure could never fail. Add one.")
+        elif self.windows is None and not figure and not bounded:
+            yield Problem((), "This could never fail. Add `value` and `tolerance`, `min` or `max`.")
         if self.seed is not None and self.of != "cell":
             yield Problem(("seed",), "A seed picks single cells. Add `of: cell`.")

@@ -10,6 +10,7 @@ from ..experiment import Experiment
 from ..tasks.metrics import metric
 from .assemble import assemble
 from .complaints import Complaints
+from .fairness import refuse_unfair
 from .outline import Outline
 from .plan import Point, Search, Variant, setting_at, value_text
 from .sections import Tree, has_setting, nest, overlay, sets, unknown_path, with_kinds
@@ -42,15 +43,17 @@ class Expander:
             if variant := variants[key]:
                 variant.rows.append(row)
         self._check_paths(arms)
+        sound = [variant for variant in variants.values() if variant]
+        refuse_unfair(sound, outline.tree, self._complaints)
         rows = [{path: self._labels.get((path, at), "") for path, at in p.items()} for p in grid]
-        return rows, [variant for variant in variants.values() if variant]
+        return rows, sound
 
     def _layer(self, sections: Tree, values: Mapping[str, Any]) -> tuple[Tree, set[str]]:
         """Apply the values whose settings exist. Kinds go first, since they decide which do."""
         applied = set()
         for path in sorted(values, key=lambda path: path.removesuffix(".kind").count(".")):
             if has_setting(sections, path):
-                sections = overlay(sections, nest(path, values[path]))
+                sections = overlay(sections, nest(path, values[path]), keep_shared=True)
                 applied.add(path)
         self._used_paths |= applied
         return sections, applied
@@ -80,7 +83,7 @@ class Expander:
         if not outline.tune or not ranges:
             return None
         for path, span in ranges.items():
-            for value in span.ends or span.choice or ():
+            for value in span.extremes:
                 extreme, _ = self._layer(
                     sections, {path: value_text(value) if span.ends else value}
                 )

@@ -35,7 +35,7 @@ def check(
     from ..results_folder import ResultsFolder
 
     loaded, findings = load_all(campaigns, out), {}
-    if junit and (junit.is_dir() or junit.suffix.lower() in (".yaml", ".yml")):
+    if junit and (junit.is_dir() or (junit.is_file() and junit.suffix.lower() != ".xml")):
         raise InputError(
             f"--junit needs the name of a report to write, such as check.xml, not {junit}."
         )

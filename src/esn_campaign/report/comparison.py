@@ -57,8 +57,9 @@ class _Comparison:
         flagged_by = {"chaotic": "chaotic"}
         if name not in _MARKED_ONLY_BY_CHAOS:
             flagged_by["cut_off"] = "cut_off" + "".join(re.findall(r"_\d+$", name))
+        measured = np.isfinite(grid(record, name))
         self._flags = {
-            flag: np.count_nonzero(grid(record, value) > 0, axis=2)
+            flag: np.count_nonzero((grid(record, value) > 0) & measured, axis=2)
             for flag, value in flagged_by.items()
         }
         self._persistence = {

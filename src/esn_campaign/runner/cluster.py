@@ -45,7 +45,9 @@ class ClusterWorkers:
             raise InputError(
                 'A cluster needs Dask. Install the extra: pip install ".[cluster]".'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.ERROR)
+        # The client would log a traceback for each cell when the scheduler goes away.
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = address
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -88,6 +88,6 @@ def _outcome(future: Future[Result]) -> Result:
     except InputError:
         raise
     except CancelledError:
-        raise ConnectionError("the cluster cancelled the work") from None
+        raise ConnectionError("the scheduler went away, or cancelled the work") from None
     except Exception as error:  # such as a cell that took down one worker after another
         return Result(f"the worker was lost ({type(error).__name__})", {}, {})

@@ -57,15 +57,7 @@ class _Study:
         sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=_RANDOM_TRIALS)
         self._study = optuna.create_study(sampler=sampler)
         self._asked: list[tuple[Any, dict[str, Any], list[Cell]]] = []
-        # The first trial is the arm's own point, as far as it lies within the ranges.
-        own = {path: setting_at(variant.experiment.settings(), path) for path in search.ranges}
-        self._study.enqueue_trial(
-            {
-                path: own[path]
-                for path, span in search.ranges.items()
-                if span.ends and own[path] is not None and span.ends[0] <= own[path] <= span.ends[1]
-            }
-        )
+        self._study.enqueue_trial(dict(_own_point(variant, search)))
 
     def ask(self) -> Iterator[Cell]:
         """The next batch; nothing once the budget is spent."""
@@ -106,6 +98,18 @@ class _Study:
     def _score(self, trial: Any, point: dict[str, Any], score: float | None) -> None:
         self._study.tell(trial, math.inf if score is None else self._sign * score)
         self._tuned.trials.append({"point": point, "score": score})
+
+
+def _own_point(variant: Variant, search: Search) -> Iterator[tuple[str, Any]]:
+    """The arm's own values, as far as they lie within the ranges. A choice goes by its index."""
+    settings = variant.experiment.settings()
+    for path, span in search.ranges.items():
+        own = setting_at(settings, path)
+        if span.ends and own is not None and span.ends[0] <= own <= span.ends[1]:
+            yield path, own
+        for at, choice in enumerate(span.choice or ()):
+            if search.build({path: choice}).settings() == settings:
+                yield path, at
 
 
 def _suggest(trial: Any, path: str, span: Range) -> Any:

@@ -51,7 +51,9 @@ def read_columns(file: File, request: Request) -> Columns:
         )
     values, cells.places = values[first:stop], cells.places[first:stop]
 
+    inputs, targets = ([roles.used.index(at) for at in group] for group in roles[:2])
     gaps = np.isnan(values)
+    known = np.count_nonzero(gaps[:, targets], axis=1) == 0
     if gaps.any() and not request.fill:
         raise _refusal(
             file,
@@ -63,7 +65,10 @@ def read_columns(file: File, request: Request) -> Columns:
     if gaps.any():
         latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
         values = np.take_along_axis(values, latest, axis=0)
-        remarks.append(f"Filled {gaps.sum()} gap(s) with the value before; those are not scored.")
+        remarks.append(
+            f"Filled {gaps.sum()} gap(s) with the value before. The {np.count_nonzero(~known)} "
+            "row(s) where a target was filled are neither trained on nor scored."
+        )
 
     for column, at in zip(values.T, roles.used, strict=True):
         uses = [
@@ -74,11 +79,10 @@ def read_columns(file: File, request: Request) -> Columns:
         span = f"from {column.min():g} to {column.max():g}"
         extent = f"{len(cells.classes)} classes" if cells.classes and at in roles.targets else span
         remarks.append(f"{' and '.join(uses).capitalize()}: {roles.names[at]}, {extent}.")
-    inputs, targets = ([roles.used.index(at) for at in group] for group in roles[:2])
     return Columns(
         inputs=values[:, inputs],
         targets=values[:, targets],
-        known=np.count_nonzero(gaps[:, targets], axis=1) == 0,
+        known=known,
         target_names=[roles.names[at] for at in roles.targets],
         target_is_input=bool({*inputs} & {*targets}),
         classes=cells.classes,
