@@ -51,7 +51,7 @@ def noise(*shape: int) -> Float32:
 
 def training_operations(dim: int, channels: int, outputs: int, batch: int) -> float:
     """Multiply-adds a row: the convolution, the curve, the head, their gradients, and Adam."""
-    return (channels << dim - 1) * (4 * dim + 6 + outputs * (3 + 8 / batch))
+    return (channels << dim - 1) * (3 * dim + 6 + outputs * (3 + 8 / batch))
 
 
 class _Given:

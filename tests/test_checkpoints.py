@@ -79,7 +79,7 @@ def test_readout_start():
     assert_allclose(filters[0, :3], [-0.0527036935, 0.124572977, 0.189337865], atol=2e-8)
     assert_allclose(head[0, 0, :3], [-0.0237087458, 0.0115839727, 0.00462085754], atol=1e-8)
     x = np.float32([(37 * np.arange(256) % 101 - 50) / 64])
-    assert Network(8, 16, 1, 42).predict(x)[0, 0] == pytest.approx(-0.0618520454, abs=1e-6)
+    assert Network(8, 16, 1, 42, 128).predict(x)[0, 0] == pytest.approx(-0.0618520454, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def fit(settings, states, targets, classify=False, usable=None):
         (5, 4, 1, 500, False, 12),
         (6, 7, 3, 7, False, 1),
         (6, 7, 3, 9, True, 1),
+        (7, 4, 2, 2, False, 1),
         (9, 5, 10, 16, True, 0.3),
+        (11, 2, 2, 3, False, 1),
     ],
 )
 def test_hcnn_matches_the_reference(dim, channels, outputs, batch, classify, scale):

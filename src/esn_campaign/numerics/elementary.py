@@ -27,6 +27,7 @@ def fma(a: Values, b: Values, c: Values) -> Values:
 
 
 def where(condition: Values, a: Values, b: Values) -> Values:
+    """In a kernel, the condition must be the result of `<`."""
     return np.where(condition, a, b)
 
 

@@ -100,9 +100,13 @@ def _less(builder: Any, x: Any, y: Any) -> Any:
 
 
 def _select(builder: Any, mask: Any, x: Any, y: Any) -> Any:
-    """Only the mask's sign bit counts, so any tile serves as the mask of its negative lanes."""
-    holds = builder.icmp_signed("<", builder.bitcast(mask, _INT_ROW), _INT_ROW(None))
-    return builder.select(holds, x, y)
+    """Each lane of the mask has all bits set, or none."""
+    mask, x, y = (builder.bitcast(row, _INT_ROW) for row in (mask, x, y))
+    if WIDTH == 16:
+        chosen = builder.select(builder.icmp_signed("<", mask, _INT_ROW(None)), x, y)
+    else:  # AVX2's blend instruction would compete with the multipliers
+        chosen = builder.xor(y, builder.and_(mask, builder.xor(x, y)))
+    return builder.bitcast(chosen, _ROW)
 
 
 def _power_of_two(builder: Any, n: Any) -> Any:
@@ -205,6 +209,21 @@ def store(_context: Any, array: Any, offset: Any, stride: Any, tile: Any) -> Any
 def zeros(_context: Any, rows: Any) -> Any:
     count = rows.literal_value
     return TileType(count)(rows), lambda _c, builder, *_: _join(builder, [_ROW(None)] * count)
+
+
+@intrinsic
+def outer_where(_context: Any, factors: Any, masks: Any, a: Any, b: Any, start: Any) -> Any:
+    """Row j·C + c is start's, plus factors[c]·where(masks[c], a[j], b[j]), over C factors."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        factors, masks, a, b, sums = (cgutils.unpack_tuple(builder, value) for value in values)
+        for at, total in enumerate(sums):
+            j, c = divmod(at, len(factors))
+            chosen = _select(builder, masks[c], a[j], b[j])
+            sums[at] = _call(builder, "llvm.fma", factors[c], chosen, total)
+        return _join(builder, sums)
+
+    return start(factors, masks, a, b, start), emit
 
 
 @intrinsic

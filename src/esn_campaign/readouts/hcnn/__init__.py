@@ -63,7 +63,7 @@ class Hcnn(Readout):
         targets = np.array(lesson.targets, np.float32, order="C")
         usable = np.flatnonzero(lesson.usable)
         dim, start = states.size.bit_length() - 1, seed if self.seed is None else self.seed
-        network = Network(dim, self.channels, targets.shape[1], start)
+        network = Network(dim, self.channels, targets.shape[1], start, self.batch_size)
         losses = []
         for epoch in range(self.epochs):
             order = usable[shuffled(len(usable), epoch + 1)]

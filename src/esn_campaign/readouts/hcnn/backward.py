@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...numerics.arrays import Float32
-from ...numerics.elementary import fma, where
+from ...numerics.elementary import fma
 from ...numerics.jit import inline
-from ...numerics.tiles import GROUP_ROWS, WIDTH, group_sum, load, spread, store, zeros
-from .layout import QUAD, STRETCH, TILE, Scratch, Shape
+from ...numerics.tiles import GROUP_ROWS, WIDTH, group_sum, load, outer_where, spread, store, zeros
+from .gather import gathering
+from .layout import QUAD, TILE, Scratch, Shape
 
 
 def head_gradient(shape: Shape) -> Callable[..., None]:
@@ -28,17 +29,17 @@ def head_gradient(shape: Shape) -> Callable[..., None]:
 
 
 def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None]]:
-    (dim, quads, outputs), blocks, even_taps = shape, shape.blocks, shape.even_taps
+    (dim, quads, outputs, _), blocks, taps = shape, shape.blocks, shape.taps
     filters_at, features = shape.filters_at, shape.features
-    add_head_gradient = head_gradient(shape)
-    block_taps, part_sums = 2 * even_taps * WIDTH, (even_taps + 1) * TILE
-    stretch = min(blocks, STRETCH // WIDTH)
-    steps = stretch // GROUP_ROWS
+    gather, add_head_gradient = gathering(shape), head_gradient(shape)
+    block_taps, part_sums = 2 * taps * WIDTH, (taps + 1) * TILE
+    stretch = shape.stretch
+    steps, span, span_rows = stretch // GROUP_ROWS, shape.span, shape.span * QUAD
 
     @inline
     def through_head(weights: Float32, scratch: Scratch, first: int, sums: int, slot: int) -> None:
         """9·∂loss/∂z. The curve's slope is taken as 1 − y², as the original does."""
-        bias = load(scratch.filter_sums, sums + even_taps * TILE, WIDTH, QUAD)
+        bias = load(scratch.filter_sums, sums + taps * TILE, WIDTH, QUAD)
         for i in range(steps):
             tile = first + i * GROUP_ROWS
             head = tile * outputs * TILE
@@ -48,34 +49,34 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
                 g = fma(row, spread(scratch.errors, slot * outputs + o, 0, 1), g)
             curve = load(scratch.pooled, (1 + slot) * features + tile * TILE, WIDTH, QUAD)
             g = g * fma(-curve, curve, 81.0)
-            lead = load(scratch.pooled, tile * TILE, WIDTH, QUAD)
-            store(scratch.stretch, 2 * i * TILE, WIDTH, g)
-            store(scratch.stretch, (2 * i + 1) * TILE, WIDTH, where(lead, 0.0, g))
+            store(scratch.stretch, i * TILE, WIDTH, g)
             bias = bias + g
-        store(scratch.filter_sums, sums + even_taps * TILE, WIDTH, bias)
+        store(scratch.filter_sums, sums + taps * TILE, WIDTH, bias)
 
     @inline
-    def through_filters(scratch: Scratch, first: int, sums: int) -> None:
-        for j in range(0, even_taps, 2):
-            one = load(scratch.filter_sums, sums + j * TILE, WIDTH, QUAD)
-            other = load(scratch.filter_sums, sums + (j + 1) * TILE, WIDTH, QUAD)
+    def through_filters(scratch: Scratch, first: int, part: int, sums: int) -> None:
+        for j in range(0, dim, span):
+            total = load(scratch.filter_sums, sums + j * TILE, WIDTH, span_rows)
             for i in range(steps):
-                for half in range(2):
-                    g = load(scratch.stretch, (2 * i + half) * TILE, WIDTH, QUAD)
-                    at = (first + i * GROUP_ROWS) * block_taps + (half * even_taps + j) * WIDTH
-                    one = fma(g, load(scratch.taps, at, 0, 1), one)
-                    other = fma(g, load(scratch.taps, at + WIDTH, 0, 1), other)
-            store(scratch.filter_sums, sums + j * TILE, WIDTH, one)
-            store(scratch.filter_sums, sums + (j + 1) * TILE, WIDTH, other)
+                at = (part + i * GROUP_ROWS) * block_taps + j * WIDTH
+                far = load(scratch.taps, at, WIDTH, span)
+                near = load(scratch.taps, at + taps * WIDTH, WIDTH, span)
+                far_won = load(scratch.pooled, (first + i * GROUP_ROWS) * TILE, WIDTH, QUAD)
+                g = load(scratch.stretch, i * TILE, WIDTH, QUAD)
+                total = outer_where(g, far_won, far, near, total)
+            store(scratch.filter_sums, sums + j * TILE, WIDTH, total)
 
     @inline
-    def backward(weights: Float32, scratch: Scratch, slot: int) -> None:
+    def backward(weights: Float32, scratch: Scratch, states: Float32, row: int, slot: int) -> None:
         for first in range(0, blocks, stretch):
+            if blocks > stretch:  # gathering again is faster than keeping all taps out of cache
+                gather(scratch, states, row, row, first)
             for quad in range(quads):
                 for part in range(GROUP_ROWS):
                     sums = (quad * GROUP_ROWS + part) * part_sums
-                    through_head(weights, scratch, quad * blocks + first + part, sums, slot)
-                    through_filters(scratch, first + part, sums)
+                    tile = quad * blocks + first + part
+                    through_head(weights, scratch, tile, sums, slot)
+                    through_filters(scratch, tile, part, sums)
 
     @inline
     def finish_batch(gradient: Float32, scratch: Scratch, slot: int) -> None:
@@ -85,12 +86,11 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
             add_head_gradient(gradient, scratch, tile)
         for quad in range(quads):
             for j in range(dim + 1):
-                sums = quad * GROUP_ROWS * part_sums + (j if j < dim else even_taps) * TILE
+                sums = quad * GROUP_ROWS * part_sums + (j if j < dim else taps) * TILE
                 for c in range(QUAD):
                     total = group_sum(scratch.filter_sums, sums + c * WIDTH, part_sums)
-                    gradient[filters_at + (quad * (dim + 1) + j) * QUAD + c] = total * np.float32(
-                        1 / 9
-                    )
+                    at = filters_at + (quad * (dim + 1) + j) * QUAD + c
+                    gradient[at] = total * np.float32(1 / 9)
         for at in range(0, len(scratch.filter_sums), WIDTH):
             store(scratch.filter_sums, at, 0, zeros(1))
 

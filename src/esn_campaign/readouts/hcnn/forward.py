@@ -13,51 +13,36 @@ from ...numerics.tiles import (
     WIDTH,
     clamp,
     dot_rows,
-    flip,
     group_sum,
     load,
-    prefetch,
     spread,
     store,
     zeros,
 )
 from .backward import head_gradient
-from .layout import QUAD, STRETCH, TILE, Scratch, Shape
+from .gather import gathering
+from .layout import QUAD, TILE, Scratch, Shape
 
 
 def forward_pass(shape: Shape) -> Callable[..., None]:
-    (dim, quads, outputs), blocks, even_taps = shape, shape.blocks, shape.even_taps
+    (dim, quads, outputs, held), blocks, taps = shape, shape.blocks, shape.taps
     filters_at, biases_at = shape.filters_at, shape.biases_at
-    units, block_taps, stretch = 1 << dim, 2 * even_taps * WIDTH, min(blocks, STRETCH // WIDTH)
-    head_rows, held, features = outputs * QUAD, shape.held, shape.features
-    add_head_gradient = head_gradient(shape)
-
-    @inline
-    def gather(states: Float32, row: int, upcoming: int, taps: Float32) -> None:
-        for block in range(blocks):
-            for line in range(0, 2 * WIDTH, 16):
-                prefetch(states, upcoming * units + 2 * block * WIDTH + line)
-            for j in range(dim):
-                source, lanes = (block ^ (1 << j) // WIDTH) * WIDTH, (1 << j) % WIDTH
-                near = load(states, row * units + source, 0, 1)
-                far = flip(load(states, (row + 1) * units - WIDTH - source, 0, 1), WIDTH - 1)
-                store(taps, block * block_taps + j * WIDTH, 0, flip(far, lanes))
-                store(
-                    taps, block * block_taps + (even_taps + j) * WIDTH, 0, flip(near - far, lanes)
-                )
+    block_taps, stretch = 2 * taps * WIDTH, shape.stretch
+    head_rows, features = outputs * QUAD, shape.features
+    gather, add_head_gradient = gathering(shape), head_gradient(shape)
 
     @inline
     def convolve(weights: Float32, scratch: Scratch, quad: int, first: int) -> None:
         filters = filters_at + quad * (dim + 1) * QUAD
         for i in range(stretch):
-            at = (first + i) * block_taps
-            far, lead = spread(weights, filters + dim * QUAD, 1, QUAD), zeros(QUAD)
+            at = i * block_taps
+            far = near = spread(weights, filters + dim * QUAD, 1, QUAD)
             for j in range(dim):
                 k = spread(weights, filters + j * QUAD, 1, QUAD)
                 far = fma(k, load(scratch.taps, at + j * WIDTH, 0, 1), far)
-                lead = fma(k, load(scratch.taps, at + (even_taps + j) * WIDTH, 0, 1), lead)
-            store(scratch.pooled, (quad * blocks + first + i) * TILE, WIDTH, lead)
-            store(scratch.stretch, i * TILE, WIDTH, far + at_least(lead, 0.0))
+                near = fma(k, load(scratch.taps, at + (taps + j) * WIDTH, 0, 1), near)
+            store(scratch.pooled, (quad * blocks + first + i) * TILE, WIDTH, near < far)
+            store(scratch.stretch, i * TILE, WIDTH, at_least(near, far))
 
     @inline
     def project(
@@ -92,8 +77,8 @@ def forward_pass(shape: Shape) -> Callable[..., None]:
     ) -> None:
         for at in range(0, outputs * GROUP, WIDTH):
             store(scratch.output_sums, at, 0, zeros(1))
-        gather(states, row, upcoming, scratch.taps)
         for first in range(0, blocks, stretch):
+            gather(scratch, states, row, upcoming, first)
             for quad in range(quads):
                 convolve(weights, scratch, quad, first)
                 project(weights, gradient, scratch, quad, first, in_batch)

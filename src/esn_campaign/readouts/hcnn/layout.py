@@ -1,8 +1,8 @@
 """How the kernels of the hypercube CNN arrange their work.
 
-Lanes run along pooled positions. For each position, `taps` holds the far corner's neighbours and
-their difference from the near corner's. Convolving the first gives the far value, and the second
-the near corner's lead over it. Pooling can then precede the curve, which is monotone.
+Lanes run along pooled positions. For each position, `taps` holds the neighbours of its two opposite
+corners, far and near. Pooling precedes the curve, which is monotone, and leaves a mask of the lanes
+where the far corner won. The filters' gradient then takes only the winner's taps.
 
 The curve is kept at 9 times its value, z + 24·z/(3 + z²) for |z| ≤ 3, which takes fewer steps.
 
@@ -10,10 +10,11 @@ Arrays are flat, in the order in which the loops walk them. A quad is four chann
 
     weights   head [quad, block, output, channel in quad, lane],
               then filters [quad, tap or bias, channel in quad], then the outputs' biases
-    taps      [block, far or difference, tap, lane]
-    pooled    [lead, then the curve of each held row][quad, block, channel in quad, lane]
+    taps      [block in stretch, far or near, tap, lane]
+    pooled    [mask, then the curve of each held row][quad, block, channel in quad, lane]
 """
 
+import math
 from typing import NamedTuple
 
 from ...numerics.arrays import Float32, aligned_zeros, round_up
@@ -28,23 +29,28 @@ class Shape(NamedTuple):
     dim: int
     quads: int
     outputs: int
+    held: int  # rows whose ∂loss/∂H is added in one sweep
 
     @property
     def blocks(self) -> int:
         return (1 << self.dim) // 2 // WIDTH
 
     @property
-    def even_taps(self) -> int:
-        return round_up(self.dim, 2)
+    def stretch(self) -> int:
+        return min(self.blocks, STRETCH // WIDTH)
+
+    @property
+    def span(self) -> int:
+        """Taps whose gradients are summed at once: as many as the registers hold."""
+        return math.ceil(self.dim / math.ceil(self.dim / (5 if WIDTH == 16 else 2)))
+
+    @property
+    def taps(self) -> int:
+        return round_up(self.dim, self.span)
 
     @property
     def features(self) -> int:
         return self.quads * self.blocks * TILE
-
-    @property
-    def held(self) -> int:
-        """Rows whose ∂loss/∂H is added in one sweep: with many outputs, its stores are the cost."""
-        return 1 if self.outputs == 1 else 4
 
     @property
     def filters_at(self) -> int:
@@ -58,7 +64,7 @@ class Shape(NamedTuple):
 class Scratch(NamedTuple):
     taps: Float32
     pooled: Float32
-    stretch: Float32  # forward: z; backward: ∂loss/∂z and its share at near corners
+    stretch: Float32  # forward: z; backward: ∂loss/∂z
     output_sums: Float32
     outputs: Float32
     errors: Float32  # of the held rows, over 9
@@ -67,11 +73,11 @@ class Scratch(NamedTuple):
 
 def new_scratch(shape: Shape) -> Scratch:
     return Scratch(
-        aligned_zeros(shape.blocks * 2 * shape.even_taps * WIDTH),
+        aligned_zeros(shape.stretch * 2 * shape.taps * WIDTH),
         aligned_zeros((1 + shape.held) * shape.features),
-        aligned_zeros(2 * QUAD * STRETCH),
+        aligned_zeros(QUAD * STRETCH),
         aligned_zeros(shape.outputs * GROUP),
         aligned_zeros(round_up(shape.outputs, GROUP)),
         aligned_zeros(shape.held * shape.outputs),
-        aligned_zeros(shape.quads * (shape.even_taps + 1) * QUAD * GROUP),
+        aligned_zeros(shape.quads * (shape.taps + 1) * QUAD * GROUP),
     )

@@ -25,11 +25,13 @@ def starting_weights(dim: int, channels: int, outputs: int, seed: int) -> tuple[
 
 
 class Network:
-    def __init__(self, dim: int, channels: int, outputs: int, seed: int) -> None:
+    def __init__(self, dim: int, channels: int, outputs: int, seed: int, batch_size: int) -> None:
         filters, head = starting_weights(dim, channels, outputs, seed)
         # Channels that fill the last quad start at zero, get no gradient, and so stay there.
         idle = -channels % QUAD
-        self._shape = shape = Shape(dim, (channels + idle) // QUAD, outputs)
+        # With many outputs, storing ∂loss/∂H is the cost, so several rows share a sweep.
+        held = 1 if outputs == 1 else min(batch_size, 4)
+        self._shape = shape = Shape(dim, (channels + idle) // QUAD, outputs, held)
         head = np.pad(head, ((0, 0), (0, idle), (0, 0))).reshape(
             outputs, -1, QUAD, shape.blocks, WIDTH
         )

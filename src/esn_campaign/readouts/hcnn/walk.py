@@ -62,7 +62,7 @@ def walker(shape: Shape) -> Callable[[Float32, Adam, Scratch, Pass], float]:
                 scratch.errors[slot * outputs + o] = error * np.float32(1 / 9)
                 adam.gradient[biases_at + o] += error
                 loss += error * error
-            backward(weights, scratch, slot)
+            backward(weights, scratch, job.states, row, slot)
             in_batch += 1
             if in_batch == job.batch_size or i == last:
                 finish_batch(adam.gradient, scratch, slot)

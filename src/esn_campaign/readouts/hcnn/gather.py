@@ -1,0 +1,27 @@
+"""Lay out the neighbours of a stretch of pooled positions, once for all channels."""
+
+from collections.abc import Callable
+
+from ...numerics.arrays import Float32
+from ...numerics.jit import inline
+from ...numerics.tiles import WIDTH, flip, load, prefetch, store
+from .layout import Scratch, Shape
+
+
+def gathering(shape: Shape) -> Callable[..., None]:
+    dim, units, taps, stretch = shape.dim, 1 << shape.dim, shape.taps, shape.stretch
+
+    @inline
+    def gather(scratch: Scratch, states: Float32, row: int, upcoming: int, first: int) -> None:
+        for i in range(stretch):
+            block = first + i
+            for line in range(0, 2 * WIDTH, 16):
+                prefetch(states, upcoming * units + 2 * block * WIDTH + line)
+            for j in range(dim):
+                source, lanes = (block ^ (1 << j) // WIDTH) * WIDTH, (1 << j) % WIDTH
+                near = load(states, row * units + source, 0, 1)
+                far = flip(load(states, (row + 1) * units - WIDTH - source, 0, 1), WIDTH - 1)
+                store(scratch.taps, (2 * i * taps + j) * WIDTH, 0, flip(far, lanes))
+                store(scratch.taps, ((2 * i + 1) * taps + j) * WIDTH, 0, flip(near, lanes))
+
+    return gather
