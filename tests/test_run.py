@@ -254,3 +254,14 @@ def test_a_renamed_campaign_takes_its_folder_with_consent(recorded):
     assert "pass --accept" in recorded.cli("run", "d", status=2).stderr
     assert "0 cells computed" in recorded.cli("run", "d", "--accept").stderr
     recorded.cli("run", "d")
+
+
+def test_a_second_process_compiles_nothing(project):
+    project.write()
+    environment = os.environ | {"NUMBA_CACHE_DIR": "kernels", "NUMBA_DEBUG_CACHE": "1"}
+    first, second = (
+        project.start("run", "c", "--fresh", env=environment).communicate()[0] for _ in range(2)
+    )
+    assert "data saved" in first
+    assert "data loaded" in second
+    assert "data saved" not in second

@@ -3,7 +3,9 @@
 Each command imports what it needs when it runs, which keeps `--help` and completion quick.
 """
 
+import atexit
 import functools
+import gc
 import io
 import os
 import sys
@@ -87,4 +89,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # tables have Δ and R², whatever the locale
     # Cells use one BLAS thread each, and starting a pool of them slows every command's start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make long-lived objects by the million, and searching them for cycles is wasted time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="esn-campaign")

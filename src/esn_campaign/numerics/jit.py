@@ -60,8 +60,15 @@ def _compile(decorator: Callable[..., Any], function: Any, variant: object) -> A
 
 
 def kernel(function: _Function, variant: object = None) -> _Function:
-    """An entry point from Python, compiled at its first call. It runs without the GIL."""
-    return cast(_Function, _compile(functools.partial(numba.njit, nogil=True), function, variant))
+    """An entry point from Python, compiled at its first call. It runs without the GIL.
+
+    `variant` must say all that a closure's code depends on, besides the source.
+    """
+    compiled = _compile(functools.partial(numba.njit, nogil=True), function, variant)
+    if variant is not None:
+        # numba would hash the pickled closure, which differs in every process.
+        compiled._cache._index_key = lambda signature, codegen: signature
+    return cast(_Function, compiled)
 
 
 def c_function(function: Callable[..., None], signature: Any, variant: object) -> Any:
