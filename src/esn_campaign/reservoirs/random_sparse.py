@@ -1,4 +1,3 @@
-import functools
 from typing import Literal
 
 import numpy as np
@@ -7,6 +6,7 @@ from pydantic import Field
 from ..numerics.arrays import Array
 from ..numerics.seeds import Stream, substream
 from .classic import Classic
+from .memo import remembered
 
 
 class RandomSparse(Classic):
@@ -38,8 +38,14 @@ class RandomSparse(Classic):
         )
 
     def connections(self, seed: int) -> tuple[Array, Array, float]:
-        sources, weights = _draw(self.units, self.fan_in, seed)
-        radius = _drawn_radius(self.units, self.fan_in, seed)
+        from ..numerics.streams import wide
+        from .eigenvalues import spectral_radius
+
+        generator = np.random.default_rng(substream(seed, Stream.CONNECTIONS))
+        shape = (self.units, self.fan_in)
+        sources = np.sort([generator.choice(*shape, replace=False) for _ in range(self.units)])
+        weights = wide(substream(seed, Stream.RECURRENT), sources.size).reshape(shape)
+        radius = remembered((self.kind, shape, seed), lambda: spectral_radius(sources, weights))
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
         scale = np.float32(self.spectral_radius / radius)
         return sources, weights * scale, float(scale) * radius
@@ -49,19 +55,3 @@ class RandomSparse(Classic):
 
         draws = wide(substream(seed, Stream.INPUT), channels * self.units)
         return draws.reshape(channels, self.units) * self.input_scaling
-
-
-def _draw(units: int, fan_in: int, seed: int) -> tuple[Array, Array]:
-    from ..numerics.streams import wide
-
-    generator = np.random.default_rng(substream(seed, Stream.CONNECTIONS))
-    sources = np.sort([generator.choice(units, fan_in, replace=False) for _ in range(units)])
-    return sources, wide(substream(seed, Stream.RECURRENT), sources.size).reshape(sources.shape)
-
-
-@functools.lru_cache(maxsize=4096)
-def _drawn_radius(units: int, fan_in: int, seed: int) -> float:
-    """Shared by all cells with the same draw. The matrices are too large to keep."""
-    from .eigenvalues import spectral_radius
-
-    return spectral_radius(*_draw(units, fan_in, seed))

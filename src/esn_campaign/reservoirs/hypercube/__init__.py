@@ -1,5 +1,5 @@
 import functools
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,9 +9,7 @@ from ...numerics.arrays import Float32, aligned_zeros
 from ...numerics.seeds import Stream, substream
 from ...settings import FOLDED, Whole
 from ..base import Reservoir, Wiring
-
-if TYPE_CHECKING:
-    from .calibration import Calibration
+from ..memo import remembered
 
 _ARCHIVE_OFFSETS = {Stream.RECURRENT: 0, Stream.INPUT: 0x9E3779B9, Stream.PROBE: 12345}
 
@@ -66,11 +64,13 @@ class Hypercube(Reservoir):
         depth, dim = self.history_depth, self.dim
         weights = self._draw(seed, Stream.RECURRENT, self.size, depth, dim)
         weights *= np.float32(1) / np.sqrt(np.float32(dim * depth))
-        known = _calibrations(dim, depth, self.spectral_radius, self.seeding, seed)
-        if not known:
-            known.append(calibrate(weights, self._probe(seed), self.spectral_radius))
-        weights *= np.float32(known[0].scale)
-        return weights, known[0].realized_radius
+        # Arms that differ only in activation or input share the calibration.
+        scale, realized_radius = remembered(
+            (self.kind, dim, depth, self.spectral_radius, self.seeding, seed),
+            lambda: calibrate(weights, self._probe(seed), self.spectral_radius),
+        )
+        weights *= np.float32(scale)
+        return weights, realized_radius
 
     def _input_weights(self, seed: int, channels: int) -> Float32:
         """[channel, v]: a unit's weights for neighbours of one channel are added up beforehand."""
@@ -92,9 +92,3 @@ class Hypercube(Reservoir):
         archive = self.seeding == "archive"
         start = seed + _ARCHIVE_OFFSETS[stream] if archive else substream(seed, stream)
         return wide(start, int(np.prod(shape))).reshape(shape)
-
-
-@functools.lru_cache(maxsize=4096)
-def _calibrations(*decisive_settings: object) -> list["Calibration"]:
-    """A slot for the result, which arms that differ only in activation or input share."""
-    return []
