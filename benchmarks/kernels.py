@@ -15,7 +15,7 @@ from esn_campaign.campaign.load import load_campaign
 from esn_campaign.numerics.arrays import Float32
 from esn_campaign.numerics.tiles import WIDTH
 from esn_campaign.readouts import READOUTS
-from esn_campaign.readouts.base import Lesson
+from esn_campaign.readouts.base import TrainingSet
 from esn_campaign.report.document import Table
 from esn_campaign.reservoirs import RESERVOIRS
 from esn_campaign.reservoirs.stream import StateStream
@@ -74,7 +74,7 @@ def _row_seconds(dim: int, channels: int, outputs: int, batch: int) -> tuple[flo
     )
     peer.reservoir_run(noise(rows))
     states: Any = _Given(peer.collected_states())
-    lesson = Lesson(noise(rows, outputs), np.ones(rows, bool), False)
+    lesson = TrainingSet(noise(rows, outputs), np.ones(rows, bool), False)
     ours = READOUTS.parse({"channels": channels, "batch_size": batch, "epochs": 10 * epochs})
     return (
         seconds(lambda: ours.fit(states, lesson, 1, lambda share: None), 3) / (10 * epochs * rows),

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from reference import drive, run_cell
 
-from esn_campaign.numerics import streams
+from esn_campaign.numerics import twister
 from esn_campaign.numerics.seeds import substream
 from esn_campaign.readouts.hcnn.network import Network, starting_weights
 from esn_campaign.reservoirs import RESERVOIRS
@@ -25,22 +25,22 @@ TANH_30, A_30 = hypercube(8, 32, 0.95, 0.1, 1, "tanh"), hypercube(8, 32, 0.92, 0
 
 def test_twisters():
     expected = [14261775662873274237, 13099162965594552842, 14408210201298278555]
-    assert streams.words(73896, 3).tolist() == expected
-    assert streams.words(42, 3, bits=32).tolist() == [1608637542, 3421126067, 4083286876]
+    assert twister.words(73896, 3).tolist() == expected
+    assert twister.words(42, 3, bits=32).tolist() == [1608637542, 3421126067, 4083286876]
 
 
 def test_twisters_past_their_first_state():
     # The C++ standard gives the 10,000th word for the default seed.
-    assert streams.words(5489, 10000)[-1] == 9981545732273789042
+    assert twister.words(5489, 10000)[-1] == 9981545732273789042
     numpy_words = np.random.RandomState(7).randint(2**32, size=2000, dtype=np.uint32)
-    assert (streams.words(7, 2000, bits=32) == numpy_words).all()
+    assert (twister.words(7, 2000, bits=32) == numpy_words).all()
 
 
 def test_draws():
     wide = np.float32([0.546264827, 0.420214087, 0.562141299, 0.237466693])
     narrow = np.float32([0.324991107, 0.605878472, -0.922849536, -0.798997521])
-    assert (streams.wide(73896, 4) == wide).all()
-    assert (streams.narrow(0xC0FFEE, 4, -1, 1) == narrow).all()
+    assert (twister.uniform64(73896, 4) == wide).all()
+    assert (twister.uniform32(0xC0FFEE, 4, -1, 1) == narrow).all()
     assert substream(47397376, 1) == 16669598636933442102
 
 
@@ -54,7 +54,7 @@ def test_draws():
     ],
 )
 def test_shuffle(size, start):
-    order = streams.shuffled(size, 1).tolist()
+    order = twister.shuffled(size, 1).tolist()
     assert order[: len(start)] == start
     assert sorted(order) == list(range(size))
 

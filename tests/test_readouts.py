@@ -5,15 +5,17 @@ from reference import Cnn, Rows
 
 from esn_campaign.activations.catalogue import softmax
 from esn_campaign.errors import CellError
-from esn_campaign.numerics.streams import shuffled
+from esn_campaign.numerics.twister import shuffled
 from esn_campaign.readouts import READOUTS
-from esn_campaign.readouts.base import Lesson
+from esn_campaign.readouts.base import TrainingSet
 from esn_campaign.readouts.hcnn.network import starting_weights
 
 
 def fit(settings, states, targets, classify=False, usable=None):
-    lesson = Lesson(targets, np.ones(len(targets), bool) if usable is None else usable, classify)
-    return READOUTS.parse(settings).fit(Rows(states), lesson, 5, lambda share: None)
+    training = TrainingSet(
+        targets, np.ones(len(targets), bool) if usable is None else usable, classify
+    )
+    return READOUTS.parse(settings).fit(Rows(states), training, 5, {}, lambda share: None)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def test_hcnn_matches_the_reference(dim, channels, outputs, batch, classify, sca
     )
     expected = plain.forward(states)[0]
     assert np.abs(expected - untrained).max() > 0.05
-    assert_allclose(trained.predict(states), expected, atol=2e-4)
+    assert_allclose(trained.readout.predict(states), expected, atol=2e-4)
 
 
 def test_a_loss_that_is_not_finite_fails_the_cell():
@@ -67,7 +69,9 @@ def test_ridge_matches_least_squares_with_collinear_offset_states(rows, strength
         stacked, np.vstack([targets - targets.mean(axis=0), np.zeros((13, 2))]), rcond=1e-9
     )[0]
     trained = fit({"kind": "ridge", "strength": strength}, states[:rows], targets)
-    assert_allclose(trained.predict(states), centred @ weights + targets.mean(axis=0), atol=1e-7)
+    assert_allclose(
+        trained.readout.predict(states), centred @ weights + targets.mean(axis=0), atol=1e-7
+    )
 
 
 def test_ridge_chooses_its_strength_by_the_noise():
@@ -85,4 +89,4 @@ def test_rows_without_a_target_are_not_learnt(readout):
     usable = np.arange(90) % 3 > 0
     spoilt = np.where(usable[:, None], targets, 1e6)
     one, other = (fit(readout, states, each, usable=usable) for each in (targets, spoilt))
-    assert (one.predict(states) == other.predict(states)).all()
+    assert (one.readout.predict(states) == other.readout.predict(states)).all()

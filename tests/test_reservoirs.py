@@ -8,7 +8,7 @@ from reference import drive, run_cell
 from esn_campaign.activations import ACTIVATIONS
 from esn_campaign.errors import CellError
 from esn_campaign.numerics.seeds import substream
-from esn_campaign.numerics.streams import wide
+from esn_campaign.numerics.twister import uniform64
 from esn_campaign.reservoirs import RESERVOIRS
 
 BUILT_IN = [kind for kind in ACTIVATIONS.kinds if kind != "python"]
@@ -36,8 +36,8 @@ def test_hypercube_matches_the_reference(dim, depth, channels, leak):
     inputs, size = noise(150, channels), 2**dim
     expected = reference.hypercube_states(
         RESERVOIRS.parse(settings).recurrent_weights(3)[0],
-        wide(substream(3, 2), size * dim).reshape(size, dim) * 0.1 / dim**0.5,
-        wide(substream(3, 4), size) * 0.05,
+        uniform64(substream(3, 2), size * dim).reshape(size, dim) * 0.1 / dim**0.5,
+        uniform64(substream(3, 4), size) * 0.05,
         leak,
         inputs,
     )
@@ -196,7 +196,7 @@ def test_histogram_of_known_preactivations():
     # NARMA's input is uniform on ±1, and a delay line's one unit sees just that.
     activation = {"kind": "lorentz", "gamma": 0, "sigma": 0.25}
     reservoir = {"kind": "delay_line", "units": 1, "activation": activation}
-    values, traces = run_cell(
+    values, traces, _ = run_cell(
         {"kind": "narma", "order": 20, "samples": 40000}, reservoir, "ridge", histogram=True
     )
     assert values["share_in_band"] == pytest.approx(0.25, abs=0.01)

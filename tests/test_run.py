@@ -9,7 +9,7 @@ import pytest
 from conftest import TINY
 
 from esn_campaign.campaign.load import load_campaign
-from esn_campaign.numerics import streams
+from esn_campaign.numerics import twister
 from esn_campaign.runner import resources, store
 from esn_campaign.runner.result import Result
 from esn_campaign.runner.runner import Runner
@@ -18,8 +18,8 @@ SLOW = TINY.replace("epochs: 2", "epochs: 1500")
 
 
 def change_the_weight_draw(monkeypatch):
-    wide = streams.wide
-    monkeypatch.setattr(streams, "wide", lambda seed, count: wide(seed, count) * 0.999)
+    draw = twister.uniform64
+    monkeypatch.setattr(twister, "uniform64", lambda seed, count: draw(seed, count) * 0.999)
 
 
 def test_tables_fit_and_a_rerun_changes_nothing(recorded):

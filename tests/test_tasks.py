@@ -6,7 +6,7 @@ from scipy.integrate import solve_ivp
 
 from esn_campaign.errors import CellError
 from esn_campaign.experiment import Experiment
-from esn_campaign.numerics.seeds import Stream, substream
+from esn_campaign.numerics.seeds import Purpose, substream
 from esn_campaign.readouts import READOUTS
 from esn_campaign.reservoirs import RESERVOIRS
 from esn_campaign.tasks import TASKS
@@ -54,7 +54,7 @@ def test_a_diverging_series_is_drawn_again_unless_pinned():
         run_cell({**settings, "seed": 8}, SMALL, "ridge")
     signals = TASKS.parse(settings).signals
     seed = next(
-        s for s in range(200) if not np.abs(signals(substream(s, Stream.DATA))[1]).max() < 10
+        s for s in range(200) if not np.abs(signals(substream(s, Purpose.DATA))[1]).max() < 10
     )
     one, other = (
         run_cell(settings, {**SMALL, "activation": f}, "ridge", seed) for f in ("tanh", "A")

@@ -8,7 +8,7 @@ from typing import Any
 from .errors import CellError
 from .files import Files
 from .numerics.arrays import Array, Float32
-from .numerics.seeds import Stream, substream
+from .numerics.seeds import Purpose, substream
 from .readouts.base import Readout, States
 from .reservoirs.base import Reservoir
 from .reservoirs.histogram import Histogram
@@ -69,8 +69,8 @@ class Experiment:
             driven.append(StateStream(self.reservoir, seed, inputs, self.files, watch=watch))
             return driven[0]
 
-        data_seed, readout_seed = substream(seed, Stream.DATA), substream(seed, Stream.READOUT)
-        values, traces = self.task.evaluate(
+        data_seed, readout_seed = substream(seed, Purpose.DATA), substream(seed, Purpose.READOUT)
+        values, traces, tolerance = self.task.evaluate(
             Rig(drive, self.readout, data_seed, readout_seed, self.files, validation, progress)
         )
         growth = driven[0].log_growth()
@@ -84,4 +84,4 @@ class Experiment:
         for name, value in values.items():
             if isinstance(value, float) and not math.isfinite(value):
                 raise CellError(f"{name} is not finite")
-        return Outcome(values, traces)
+        return Outcome(values, traces, tolerance)

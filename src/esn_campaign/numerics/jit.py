@@ -1,7 +1,7 @@
 """How kernels are compiled and cached.
 
-numba's own cache misses a change in a callee's file. Ours lies in a folder named after the whole
-model's source and the CPU, so stale code is never found and the installation may be read-only.
+numba's own cache misses a change in a callee's file. Ours lies in a folder named after the source of
+the kernels and the CPU, so stale code is never found and the installation may be read-only.
 """
 
 import functools
@@ -18,7 +18,7 @@ import platformdirs
 from numba.core import registry
 from numba.extending import register_jitable
 
-from .provenance import model_digest
+from .provenance import kernel_digest
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -37,8 +37,8 @@ def target_features() -> str:
 
 
 @functools.cache
-def _cache_folder() -> Path | None:
-    identity = (model_digest(), _target(), os.environ.get("ESN_CAMPAIGN_LANES"))
+def _cache_folder(package: str) -> Path | None:
+    identity = (kernel_digest(package), _target(), os.environ.get("ESN_CAMPAIGN_LANES"))
     root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("esn-campaign"))
     folder = root / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
     with suppress(OSError):
@@ -50,7 +50,7 @@ def _compile(decorator: Callable[..., Any], function: Any, variant: object) -> A
     if variant is not None:
         # A cache file for each variant: two processes that add to one index can mix its entries.
         function.__qualname__ += "_" + hashlib.sha256(repr(variant).encode()).hexdigest()[:8]
-    folder = _cache_folder()
+    folder = _cache_folder(function.__module__.partition(".")[2].partition(".")[0])
     with _lock:
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
         try:

@@ -5,7 +5,7 @@ from enum import IntEnum
 WORD = 2**64
 
 
-class Stream(IntEnum):
+class Purpose(IntEnum):
     """Labels for `substream`. The first four are those of `hypercube-esn`."""
 
     RECURRENT = 1

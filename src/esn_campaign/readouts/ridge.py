@@ -5,9 +5,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..numerics.arrays import Array, Float32, Float64
+from ..files import Files
+from ..numerics.arrays import Array, Float64
 from ..settings import fold
-from .base import Lesson, Readout, States, Trained
+from .base import Fit, Fitted, Readout, States, TrainingSet
 
 _FIT_SHARE = 0.8
 _CANDIDATES = 10.0 ** np.arange(-13, 1)  # as shares of the states' total sum of squares
@@ -38,29 +39,41 @@ class Ridge(Readout):
         return f"a ridge readout with an intercept (strength {strength})"
 
     def fit(
-        self, states: States, lesson: Lesson, seed: int, progress: Callable[[float], None]
-    ) -> Trained:
+        self,
+        states: States,
+        training: TrainingSet,
+        seed: int,
+        files: Files,
+        progress: Callable[[float], None],
+    ) -> Fit:
         from .normal_equations import factor
 
-        usable, rows = np.flatnonzero(lesson.usable), len(lesson.targets)
+        usable, rows = np.flatnonzero(training.usable), len(training.targets)
         if self.strength is None:
             split = usable[int(len(usable) * _FIT_SHARE)]
-            fitting = _accumulate(states, lesson, 0, split)
-            validation = _accumulate(states, lesson, split, rows)
+            fitting = _accumulate(states, training, 0, split)
+            validation = _accumulate(states, training, split, rows)
             progress(0.5)
             strength = _choose_strength(fitting, validation, states.size)
             moments = fitting.merge(validation)
         else:
-            strength, moments = self.strength, _accumulate(states, lesson, 0, rows)
+            strength, moments = self.strength, _accumulate(states, training, 0, rows)
         size = states.size
         weights = factor(moments.scatter[:size, :size], strength)(moments.scatter[:size, size:])
         centre, intercept = moments.mean[:size], moments.mean[size:]
 
-        def predict(new_states: Float32) -> Array:
-            outputs: Array = (new_states - centre) @ weights + intercept
-            return outputs
+        return Fit(Linear(centre, weights, intercept), {"ridge_strength": strength}, {})
 
-        return Trained(predict, {"ridge_strength": strength}, {})
+
+@dataclass
+class Linear(Fitted):
+    centre: Float64
+    weights: Float64
+    intercept: Float64
+
+    def predict(self, states: Array) -> Array:
+        outputs: Array = (states - self.centre) @ self.weights + self.intercept
+        return outputs
 
 
 @dataclass
@@ -79,13 +92,13 @@ class _Moments:
         return _Moments(total, self.mean + gap * (other.count / total), self.scatter)
 
 
-def _accumulate(states: States, lesson: Lesson, start: int, stop: int) -> _Moments:
+def _accumulate(states: States, training: TrainingSet, start: int, stop: int) -> _Moments:
     moments = None
     for chunk in states.chunks(stop - start):
         rows = slice(start, start := start + len(chunk))
-        both = np.concatenate([chunk, lesson.targets[rows]], axis=1, dtype=np.float64)
-        if not lesson.usable[rows].all():
-            both = both[lesson.usable[rows]]
+        both = np.concatenate([chunk, training.targets[rows]], axis=1, dtype=np.float64)
+        if not training.usable[rows].all():
+            both = both[training.usable[rows]]
         if len(both):
             mean = both.mean(axis=0)
             both -= mean

@@ -7,7 +7,7 @@ from ..activations import ACTIVATIONS
 from ..activations.base import Activation
 from ..activations.catalogue import Tanh
 from ..numerics.arrays import Float32
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from ..settings import Component, Family, Whole
 
 if TYPE_CHECKING:
@@ -66,9 +66,9 @@ class Reservoir(Component):
         return True
 
     def bias(self, seed: int) -> Float32:
-        from ..numerics.streams import wide
+        from ..numerics.twister import uniform64
 
-        return wide(substream(seed, Stream.BIAS), self.size) * self.bias_scaling
+        return uniform64(substream(seed, Purpose.BIAS), self.size) * self.bias_scaling
 
     def _describe_units(self) -> str:
         phrases = [f"input scaling {self.input_scaling:g}", f"leak rate {self.leak_rate:g}"]

@@ -5,7 +5,7 @@ import functools
 from pydantic import Field
 
 from ..numerics.arrays import Array, aligned_zeros, round_up
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from ..settings import Whole
 from .base import Feed, Reservoir, Wiring
 
@@ -30,11 +30,11 @@ class Classic(Reservoir):
         return 1024 * self.units
 
     def wire(self, seed: int, channels: int, tracks: int) -> Wiring:
-        from ..numerics.streams import unit_length, wide
+        from ..numerics.twister import uniform64, unit_length
         from .sparse_kernels import RECURRENCE, arrange
 
         sources, weights, radius = self.connections(seed)
-        probe = unit_length(wide(substream(seed, Stream.PROBE), self.units))
+        probe = unit_length(uniform64(substream(seed, Purpose.PROBE), self.units))
         memory = arrange(sources, weights)
         return Wiring(RECURRENCE, memory, 1, probe, self._feed(seed, channels), radius)
 

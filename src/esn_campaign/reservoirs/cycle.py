@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ..numerics.arrays import Array
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from .classic import Classic
 
 _MAX_DRAWS = 64
@@ -32,7 +32,7 @@ class Cycle(Classic):
         return sources, np.full(sources.shape, self.spectral_radius), self.spectral_radius
 
     def input_weights(self, seed: int, channels: int) -> Array:
-        generator = np.random.default_rng(substream(seed, Stream.INPUT))
+        generator = np.random.default_rng(substream(seed, Purpose.INPUT))
         return np.array([self._signs(generator) * self.input_scaling for _ in range(channels)])
 
     def _signs(self, generator: np.random.Generator) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ..numerics.arrays import Array
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from .classic import Classic
 from .memo import remembered
 
@@ -38,20 +38,20 @@ class RandomSparse(Classic):
         )
 
     def connections(self, seed: int) -> tuple[Array, Array, float]:
-        from ..numerics.streams import wide
+        from ..numerics.twister import uniform64
         from .eigenvalues import spectral_radius
 
-        generator = np.random.default_rng(substream(seed, Stream.CONNECTIONS))
+        generator = np.random.default_rng(substream(seed, Purpose.CONNECTIONS))
         shape = (self.units, self.fan_in)
         sources = np.sort([generator.choice(*shape, replace=False) for _ in range(self.units)])
-        weights = wide(substream(seed, Stream.RECURRENT), sources.size).reshape(shape)
+        weights = uniform64(substream(seed, Purpose.RECURRENT), sources.size).reshape(shape)
         radius = remembered((self.kind, shape, seed), lambda: spectral_radius(sources, weights))
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
         scale = np.float32(self.spectral_radius / radius)
         return sources, weights * scale, float(scale) * radius
 
     def input_weights(self, seed: int, channels: int) -> Array:
-        from ..numerics.streams import wide
+        from ..numerics.twister import uniform64
 
-        draws = wide(substream(seed, Stream.INPUT), channels * self.units)
+        draws = uniform64(substream(seed, Purpose.INPUT), channels * self.units)
         return draws.reshape(channels, self.units) * self.input_scaling

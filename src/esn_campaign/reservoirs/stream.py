@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import CellError
 from ..files import Files
 from ..numerics.arrays import Array, Float32, aligned_zeros, round_up
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from . import engine
 from .base import Reservoir
 
@@ -44,8 +44,8 @@ class StateStream:
         self._noise = {
             label: (np.random.default_rng(substream(seed, label)), np.float32(std))
             for label, std in [
-                (Stream.NOISE_BEFORE, reservoir.noise_before),
-                (Stream.NOISE_AFTER, reservoir.noise_after),
+                (Purpose.NOISE_BEFORE, reservoir.noise_before),
+                (Purpose.NOISE_AFTER, reservoir.noise_after),
             ]
             if std
         }
@@ -91,11 +91,11 @@ class StateStream:
     def _run(self, states: Float32) -> None:
         drive, offsets = self._drive[: len(states)], self._bias
         self.wiring.feed(self._inputs, self.position, drive)
-        if Stream.NOISE_BEFORE in self._noise:
-            self._add_noise(Stream.NOISE_BEFORE, drive)
-        if Stream.NOISE_AFTER in self._noise:
+        if Purpose.NOISE_BEFORE in self._noise:
+            self._add_noise(Purpose.NOISE_BEFORE, drive)
+        if Purpose.NOISE_AFTER in self._noise:
             offsets = np.repeat(self._bias, len(states), axis=0)
-            self._add_noise(Stream.NOISE_AFTER, offsets)
+            self._add_noise(Purpose.NOISE_AFTER, offsets)
         memory = self.wiring.memory
         self._advance(memory, self._units, self._gauge, self.position, drive, offsets, states)
         # A state that is not finite stays so, since even a leak of 1 adds 0·x to the next.
@@ -109,7 +109,7 @@ class StateStream:
         self._watch(drive[:, : self.size])
         self.position += len(states)
 
-    def _add_noise(self, label: Stream, values: Float32) -> None:
+    def _add_noise(self, label: Purpose, values: Float32) -> None:
         generator, std = self._noise[label]
         draws = generator.standard_normal((len(values), self.size), dtype=np.float32)
         values[:, : self.size] += draws * std

@@ -15,6 +15,7 @@ class Result(NamedTuple):
     status: str  # OK, or why not
     values: dict[str, Value]
     traces: dict[str, Any]
+    tolerance: float = 0.0  # how far another BLAS library could move the scores
 
 
 class StoppedError(Exception):
@@ -23,14 +24,19 @@ class StoppedError(Exception):
 
 def compute(cell: Cell, progress: Callable[[float], None] = lambda share: None) -> Result:
     try:
-        values, traces = cell.experiment.run(cell.seed, cell.validation, progress)
+        outcome = cell.experiment.run(cell.seed, cell.validation, progress)
     except (StoppedError, InputError):
         raise
     except CellError as error:
         return Result(str(error), {}, {})
     except Exception as error:  # running out of memory, say: the other cells still count
         return Result(f"{type(error).__name__}: {error}".splitlines()[0], {}, {})
-    return Result(OK, _rounded(values, _VALUE_DIGITS), _rounded(traces, _TRACE_DIGITS))
+    return Result(
+        OK,
+        _rounded(outcome.values, _VALUE_DIGITS),
+        _rounded(outcome.traces, _TRACE_DIGITS),
+        outcome.tolerance,
+    )
 
 
 def _rounded(data: Any, digits: int) -> Any:

@@ -69,10 +69,10 @@ class Anomaly(Drawn):
 
 def _stretches(seed: int) -> list[Float32]:
     """The normal stretch and each window. Each ends with a sample that is only a target."""
-    from ..numerics.streams import narrow
+    from ..numerics.twister import uniform32
 
     normal_steps = _WARMUP + _TRAIN + _BASELINE
-    draws = narrow(seed, normal_steps + 1 + _WINDOWS * (_WINDOW + 1), -1, 1)
+    draws = uniform32(seed, normal_steps + 1 + _WINDOWS * (_WINDOW + 1), -1, 1)
     stretches, start = [], 0
     for window, steps in enumerate([normal_steps] + [_WINDOW] * _WINDOWS):
         noise, offset, speed = _FAULTS.get(window, _NORMAL)

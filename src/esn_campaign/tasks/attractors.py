@@ -54,12 +54,12 @@ class MackeyGlass(_Attractor):
         return f"forecasting {system} {self._describe_forecast()}"
 
     def series(self, seed: int, length: int) -> Float64:
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
         from .recurrences import mackey_glass
 
         substeps, approach = 10, 1000 + self.tau
         x = np.empty((approach + length) * substeps)
-        x[: self.tau * substeps + 1] = narrow(seed, 1, 0.5, 1.3)
+        x[: self.tau * substeps + 1] = uniform32(seed, 1, 0.5, 1.3)
         mackey_glass(x, self.tau * substeps, 1 / substeps)
         return x[approach * substeps :: substeps, None].copy()
 
@@ -76,11 +76,11 @@ class Lorenz(_Attractor):
         )
 
     def series(self, seed: int, length: int) -> Float64:
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
         from .recurrences import lorenz
 
         substeps, approach = math.ceil(self.interval / 0.005), math.ceil(30 / self.interval)
         path = np.empty((approach + length, 3))
-        path[0] = narrow(seed, 3, 1, 15)
+        path[0] = uniform32(seed, 3, 1, 15)
         lorenz(path, self.interval / substeps, substeps)
         return path[approach:]

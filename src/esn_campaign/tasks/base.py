@@ -31,6 +31,7 @@ DataSeed: TypeAlias = Annotated[Seed | None, Field(description="Pins the data fo
 class Outcome(NamedTuple):
     values: dict[str, Value]
     traces: dict[str, Any]  # what figures plot
+    tolerance: float = 0.0  # how far another BLAS library could move the scores
 
 
 class Rig(NamedTuple):

@@ -30,13 +30,13 @@ class Classification(Sampled, Drawn):
         )
 
     def evaluate(self, rig: Rig) -> Outcome:
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
 
         steps = np.arange(self.samples)
         labels = steps // _BLOCK % len(_RATES)
         lead_in = sine(phase(_RATES["sine"], np.arange(self.warmup)))
         signal = np.concatenate([lead_in, _waves(labels, steps % _BLOCK)])
-        signal += narrow(self._seed(rig), len(signal), -self.noise, self.noise)
+        signal += uniform32(self._seed(rig), len(signal), -self.noise, self.noise)
         data = Dataset(signal, self.warmup, np.eye(len(_RATES))[labels], self.split({}))
         return classification_outcome(train_and_test(rig, data, classify=True), labels, [*_RATES])
 

@@ -51,11 +51,11 @@ class MemoryCapacity(Sampled, Drawn):
         )
 
     def evaluate(self, rig: Rig) -> Outcome:
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
 
         split = self.split({}).within_training() if rig.validation else self.split({})
         start, rows = self.warmup + self.max_lag, sum(split)
-        u = narrow(self._seed(rig), start + rows, -1, 1)
+        u = uniform32(self._seed(rig), start + rows, -1, 1)
         states = rig.drive(u)
         states.skip(start)
         probe = LinearProbe(states, split, self.ridge, centre=False)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..errors import CellError, Problem
 from ..numerics.arrays import Float32, Float64
-from ..numerics.seeds import Stream, substream
+from ..numerics.seeds import Purpose, substream
 from ..settings import FOLDED, Whole
 from .base import Drawn, Outcome, Rig, Sampled
 from .supervised import NRMSE_DEFINITION, Dataset, regression_outcome, train_and_test
@@ -48,11 +48,11 @@ class Narma(Sampled, Drawn):
 
     def signals(self, seed: int) -> tuple[Float32, Float64]:
         """The reservoir's input, and the target that belongs to the state after each."""
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
         from .recurrences import narma
 
         order, archive = self.order, self.variant == "archive"
-        u = narrow(seed, order + self.warmup + self.samples, 0, 0.5)
+        u = uniform32(seed, order + self.warmup + self.samples, 0, 0.5)
         y = np.zeros(len(u))
         lag, abd = (order, _ARCHIVE) if archive else (order - 1, _STANDARD[order])
         narma(u.astype(np.float64), y, order, lag, abd, archive or order == 20)
@@ -79,5 +79,5 @@ class Narma(Sampled, Drawn):
                     f"NARMA-{self.order} diverges for data seed {seed}; "
                     "choose another task.seed, or remove it"
                 )
-            seed = substream(seed, Stream.REDRAW)
+            seed = substream(seed, Purpose.REDRAW)
         raise CellError(f"NARMA-{self.order} diverged in {_MAX_DRAWS} draws; use fewer samples")

@@ -62,11 +62,11 @@ class ProcessingCapacity(Sampled, Drawn):
         )
 
     def evaluate(self, rig: Rig) -> Outcome:
-        from ..numerics.streams import narrow
+        from ..numerics.twister import uniform32
 
         split = self.split({}).within_training() if rig.validation else self.split({})
         start = self.warmup + self.max_delay
-        u = narrow(self._seed(rig), start + sum(split), -1, 1)
+        u = uniform32(self._seed(rig), start + sum(split), -1, 1)
         states = rig.drive(u)
         states.skip(start)
         probe = LinearProbe(states, split, ridge=0, centre=True)

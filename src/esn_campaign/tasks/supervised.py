@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import CellError
 from ..numerics.arrays import Array, Float64
-from ..readouts.base import Lesson
+from ..readouts.base import TrainingSet
 from .base import Outcome, Rig, Split, Value
 
 NRMSE_DEFINITION = "NRMSE is the RMSE over the population standard deviation of the test targets"
@@ -39,10 +39,10 @@ def train_and_test(rig: Rig, data: Dataset, classify: bool = False) -> Tested:
 
     states = rig.drive(data.inputs[: data.warmup + train + gap + test])
     states.skip(data.warmup)
-    lesson = Lesson(data.targets[:train], known[:train], classify)
-    trained = rig.readout.fit(states, lesson, rig.readout_seed, rig.progress)
+    training = TrainingSet(data.targets[:train], known[:train], classify)
+    trained = rig.readout.fit(states, training, rig.readout_seed, rig.files, rig.progress)
     states.skip(gap)
-    predictions = np.concatenate([trained.predict(chunk) for chunk in states.chunks(test)])
+    predictions = np.concatenate([trained.readout.predict(chunk) for chunk in states.chunks(test)])
     if not np.isfinite(predictions).all():
         raise CellError("the predictions are not finite; scale the inputs down")
     outcome = Outcome(dict(trained.values), trained.traces)

@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from ...errors import CellError, Problem
+from ...files import Files
 from ...settings import Seed, Whole
-from ..base import Lesson, Readout, States, Trained
+from ..base import Fit, Readout, States, TrainingSet
 
 _FINAL_RATE_SHARE = 0.01
 _LOSS_POINTS = 60
@@ -53,21 +54,26 @@ class Hcnn(Readout):
         )
 
     def fit(
-        self, states: States, lesson: Lesson, seed: int, progress: Callable[[float], None]
-    ) -> Trained:
-        from ...numerics.streams import shuffled
+        self,
+        states: States,
+        training: TrainingSet,
+        seed: int,
+        files: Files,
+        progress: Callable[[float], None],
+    ) -> Fit:
+        from ...numerics.twister import shuffled
         from .network import Network
         from .walk import Pass
 
-        rows = np.ascontiguousarray(states.take(len(lesson.targets)))
-        targets = np.array(lesson.targets, np.float32, order="C")
-        usable = np.flatnonzero(lesson.usable)
+        rows = np.ascontiguousarray(states.take(len(training.targets)))
+        targets = np.array(training.targets, np.float32, order="C")
+        usable = np.flatnonzero(training.usable)
         dim, start = states.size.bit_length() - 1, seed if self.seed is None else self.seed
         network = Network(dim, self.channels, targets.shape[1], start, self.batch_size)
         losses = []
         for epoch in range(self.epochs):
             order = usable[shuffled(len(usable), epoch + 1)]
-            job = Pass(rows, targets, order, self.batch_size, self._rate(epoch), lesson.classify)
+            job = Pass(rows, targets, order, self.batch_size, self._rate(epoch), training.classify)
             losses.append(network.train(job))
             if not math.isfinite(losses[-1]):
                 raise CellError(f"the loss is not finite in epoch {epoch + 1}; lower learning_rate")
@@ -76,7 +82,7 @@ class Hcnn(Readout):
             raise CellError("the readout's weights are not finite; lower learning_rate")
         shown = np.unique(np.geomspace(1, self.epochs, _LOSS_POINTS).round().astype(int)).tolist()
         loss = {"epochs": shown, "values": [losses[epoch - 1] for epoch in shown]}
-        return Trained(network.predict, {}, {"loss": loss})
+        return Fit(network, {}, {"loss": loss})
 
     def _rate(self, epoch: int) -> float:
         high, low = self.learning_rate, _FINAL_RATE_SHARE * self.learning_rate

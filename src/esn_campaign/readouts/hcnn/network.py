@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from ...numerics.arrays import Array, Float32, aligned_zeros, round_up
-from ...numerics.streams import stretch, unit_draws
 from ...numerics.tiles import GROUP, WIDTH
+from ...numerics.twister import stretch, unit_draws
+from ..base import Fitted
 from .adam import new_adam
 from .layout import QUAD, Shape, new_scratch
 from .walk import Pass, walker
@@ -24,7 +25,7 @@ def starting_weights(dim: int, channels: int, outputs: int, seed: int) -> tuple[
     )
 
 
-class Network:
+class Network(Fitted):
     def __init__(self, dim: int, channels: int, outputs: int, seed: int, batch_size: int) -> None:
         filters, head = starting_weights(dim, channels, outputs, seed)
         # Channels that fill the last quad start at zero, get no gradient, and so stay there.

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from ...errors import CellError
 from ...numerics.arrays import Float32, aligned_zeros
-from ...numerics.seeds import Stream, substream
+from ...numerics.seeds import Purpose, substream
 from ...settings import FOLDED, Whole
 from ..base import Reservoir, Wiring
 from ..memo import remembered
 
-_ARCHIVE_OFFSETS = {Stream.RECURRENT: 0, Stream.INPUT: 0x9E3779B9, Stream.PROBE: 12345}
+_ARCHIVE_OFFSETS = {Purpose.RECURRENT: 0, Purpose.INPUT: 0x9E3779B9, Purpose.PROBE: 12345}
 
 
 class Hypercube(Reservoir):
@@ -62,7 +62,7 @@ class Hypercube(Reservoir):
         from .calibration import calibrate
 
         depth, dim = self.history_depth, self.dim
-        weights = self._draw(seed, Stream.RECURRENT, self.size, depth, dim)
+        weights = self._draw(seed, Purpose.RECURRENT, self.size, depth, dim)
         weights *= np.float32(1) / np.sqrt(np.float32(dim * depth))
         # Arms that differ only in activation or input share the calibration.
         scale, realized_radius = remembered(
@@ -74,7 +74,7 @@ class Hypercube(Reservoir):
 
     def _input_weights(self, seed: int, channels: int) -> Float32:
         """[channel, v]: a unit's weights for neighbours of one channel are added up beforehand."""
-        drawn = self._draw(seed, Stream.INPUT, self.size, self.dim)
+        drawn = self._draw(seed, Purpose.INPUT, self.size, self.dim)
         drawn *= np.float32(self.input_scaling) / np.sqrt(np.float32(self.dim))
         weights, units = aligned_zeros(channels, self.size), np.arange(self.size)
         for j in range(self.dim):
@@ -82,13 +82,13 @@ class Hypercube(Reservoir):
         return weights
 
     def _probe(self, seed: int) -> Float32:
-        from ...numerics.streams import unit_length
+        from ...numerics.twister import unit_length
 
-        return unit_length(self._draw(seed, Stream.PROBE, self.size))
+        return unit_length(self._draw(seed, Purpose.PROBE, self.size))
 
-    def _draw(self, seed: int, stream: Stream, *shape: int) -> Float32:
-        from ...numerics.streams import wide
+    def _draw(self, seed: int, stream: Purpose, *shape: int) -> Float32:
+        from ...numerics.twister import uniform64
 
         archive = self.seeding == "archive"
         start = seed + _ARCHIVE_OFFSETS[stream] if archive else substream(seed, stream)
-        return wide(start, int(np.prod(shape))).reshape(shape)
+        return uniform64(start, int(np.prod(shape))).reshape(shape)

@@ -68,7 +68,7 @@ def words(seed: int, count: int, bits: int = 64) -> Array:
     return buffer[constants.n :]
 
 
-def wide(seed: int, count: int) -> Float32:
+def uniform64(seed: int, count: int) -> Float32:
     """Uniform draws on [−1, 1), worked out in float64 and then rounded."""
     draws = words(seed, count) * 2.0**-63
     draws -= 1
@@ -86,7 +86,7 @@ def stretch(draws: Float32, low: float, high: float) -> Float32:
     return draws * (np.float32(high) - np.float32(low)) + np.float32(low)
 
 
-def narrow(seed: int, count: int, low: float, high: float) -> Float32:
+def uniform32(seed: int, count: int, low: float, high: float) -> Float32:
     """Uniform draws on [low, high), worked out in float32."""
     return stretch(unit_draws(seed, count), low, high)
 
