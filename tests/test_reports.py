@@ -130,5 +130,5 @@ def test_format_1_still_opens(project):
     results = esn_campaign.load("c")
     assert len(results.cells) == 8
     assert "Operating points" in results.report("html")
-    project.edit("results/c/record.json", '"format": 1', '"format": 2')
+    project.edit("results/c/record.json", '"format": 1', '"format": 99')
     assert "later release" in project.cli("report", "c", status=2).stderr

@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from ..errors import InputError, dotted
 from ..runner.result import OK
-
-FORMAT = 1
+from .migrations import FORMAT, migrate
 
 _Scalar = int | float | str
 
@@ -44,7 +43,9 @@ class VariantRecord(_Part):
     point: dict[str, _Scalar]
     rows: list[int]
     settings: dict[str, Any]  # before tuning; under `tune`, how it was tuned
+    stated: list[str] | None = None  # the paths that the campaign gave; unknown in format 1
     digests: dict[str, str]
+    scored: str = ""  # equal for variants that are scored on the same targets
     tuning: Tuning | None
     cells: list[CellRecord]
     traces: dict[str, Any]  # of the first seed
@@ -101,11 +102,12 @@ class Record(_Part):
                 raise InputError(
                     f"{name}: Its format, {version}, is from a later release. Upgrade esn-campaign."
                 )
+            migrate(content)
             return cls.model_validate(content)
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{dotted(first['loc'])} {first['msg']}".strip()
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             cause = f"it is not a record in JSON: {error}"
         raise DamagedRecordError(f"{name}: The record is damaged ({cause}). {remedy}")
 
