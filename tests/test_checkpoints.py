@@ -7,7 +7,8 @@ from reference import drive, run_cell
 
 from esn_campaign.numerics import twister
 from esn_campaign.numerics.seeds import substream
-from esn_campaign.readouts.hcnn.network import Network, starting_weights
+from esn_campaign.readouts.hcnn.network import Network
+from esn_campaign.readouts.hcnn.parameters import glorot_uniform
 from esn_campaign.reservoirs import RESERVOIRS
 from esn_campaign.tasks import TASKS
 
@@ -75,11 +76,11 @@ def test_standard_narma_signals():
 
 
 def test_readout_start():
-    filters, head = starting_weights(8, 16, 1, 42)
+    filters, _, head, _ = start = glorot_uniform(8, 8, 16, 1, 42)
     assert_allclose(filters[0, :3], [-0.0527036935, 0.124572977, 0.189337865], atol=2e-8)
     assert_allclose(head[0, 0, :3], [-0.0237087458, 0.0115839727, 0.00462085754], atol=1e-8)
     x = np.float32([(37 * np.arange(256) % 101 - 50) / 64])
-    assert Network(8, 16, 1, 42, 128).predict(x)[0, 0] == pytest.approx(-0.0618520454, abs=1e-6)
+    assert Network(start).predict(x)[0, 0] == pytest.approx(-0.0618520454, abs=1e-6)
 
 
 @pytest.mark.parametrize(

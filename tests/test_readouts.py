@@ -8,7 +8,7 @@ from esn_campaign.errors import CellError
 from esn_campaign.numerics.twister import shuffled
 from esn_campaign.readouts import READOUTS
 from esn_campaign.readouts.base import TrainingSet
-from esn_campaign.readouts.hcnn.network import starting_weights
+from esn_campaign.readouts.hcnn.parameters import glorot_uniform
 
 
 def fit(settings, states, targets, classify=False, usable=None):
@@ -38,7 +38,7 @@ def test_hcnn_matches_the_reference(dim, channels, outputs, batch, classify, sca
         if classify
         else generator.normal(size=(45, outputs))
     )
-    plain = Cnn(*starting_weights(dim, channels, outputs, 5))
+    plain = Cnn(*glorot_uniform(dim, dim, channels, outputs, 5)[::2])
     untrained = plain.forward(states)[0]
     for epoch in range(2):
         rate = 0.0015 * (0.01 + 0.99 * (1 + np.cos(np.pi * epoch / 2)) / 2)

@@ -41,12 +41,11 @@ _LARGEST_BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 
 
 @kernel
-def _fill(k: _Constants, seed: uint64, words: Array) -> None:
-    """Write the seeded state to the first n words and the stream to the rest."""
+def _fill(k: _Constants, given: int, words: Array) -> None:
+    """Complete the state, the first n words, from the given ones. Write the stream to the rest."""
     n, m = np.int64(k.n), np.int64(k.m)
     word_mask = ~uint64(0) >> (uint64(64) - k.w)
-    words[0] = seed
-    for i in range(1, n):
+    for i in range(given, n):
         last = words[i - 1]
         words[i] = (k.f * (last ^ (last >> (k.w - uint64(2)))) + uint64(i)) & word_mask
     for i in range(n, len(words)):
@@ -60,11 +59,38 @@ def _fill(k: _Constants, seed: uint64, words: Array) -> None:
         words[i] = y ^ (y >> k.ell)
 
 
+def _seed_sequence(seed: int) -> list[int]:
+    """MT19937's state from the standard's `std::seed_seq` of the seed's low and high word."""
+    entropy, n, p, q = [seed % 2**32, seed >> 32], 624, 306, 317
+    state = [0x8B8B8B8B] * n
+
+    def scramble(factor: int, word: int) -> int:
+        word %= 2**32
+        return factor * (word ^ word >> 27) % 2**32
+
+    for k, extra in enumerate([len(entropy), *entropy] + [0] * (n - 1 - len(entropy))):
+        mixed = scramble(1664525, state[k] ^ state[(k + p) % n] ^ state[k - 1])
+        state[k] = (mixed + k + extra) % 2**32
+        state[(k + p) % n] = (state[(k + p) % n] + mixed) % 2**32
+        state[(k + q) % n] = (state[(k + q) % n] + state[k]) % 2**32
+    for k in range(n):
+        mixed = scramble(1566083941, state[k] + state[(k + p) % n] + state[k - 1])
+        state[k] = (mixed - k) % 2**32
+        state[(k + p) % n] ^= mixed
+        state[(k + q) % n] ^= state[k]
+    return state
+
+
 def words(seed: int, count: int, bits: int = 64) -> Array:
-    """The first words of `std::mt19937_64(seed)`, or with 32 bits of `std::mt19937(seed)`."""
+    """The first words of `std::mt19937_64(seed)`, or with 32 bits of `std::mt19937(seed)`.
+
+    A seed that is too wide for 32 bits goes through `std::seed_seq`, as in `hypercube-esn` 2.0.
+    """
     constants = _TWISTERS[bits]
+    start = _seed_sequence(seed) if bits == 32 and seed >= 2**32 else [seed % 2**bits]
     buffer = np.empty(int(constants.n) + count, uint64)
-    _fill(constants, uint64(seed % 2**bits), buffer)
+    buffer[: len(start)] = np.array(start, uint64)
+    _fill(constants, len(start), buffer)
     return buffer[constants.n :]
 
 
@@ -82,13 +108,14 @@ def unit_draws(seed: int, count: int, bits: int = 64) -> Float32:
     return capped
 
 
-def stretch(draws: Float32, low: float, high: float) -> Float32:
+def to_interval(draws: Float32, low: float, high: float) -> Float32:
+    """Draws on [0, 1), moved to [low, high)."""
     return draws * (np.float32(high) - np.float32(low)) + np.float32(low)
 
 
 def uniform32(seed: int, count: int, low: float, high: float) -> Float32:
     """Uniform draws on [low, high), worked out in float32."""
-    return stretch(unit_draws(seed, count), low, high)
+    return to_interval(unit_draws(seed, count), low, high)
 
 
 @inline

@@ -29,17 +29,17 @@ def head_gradient(shape: Shape) -> Callable[..., None]:
 
 
 def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None]]:
-    (dim, quads, outputs, _), blocks, taps = shape, shape.blocks, shape.taps
+    (_, taps, quads, outputs, _), blocks, padded = shape, shape.blocks, shape.padded_taps
     filters_at, features = shape.filters_at, shape.features
     gather, add_head_gradient = gathering(shape), head_gradient(shape)
-    block_taps, part_sums = 2 * taps * WIDTH, (taps + 1) * TILE
+    block_taps, part_sums = 2 * padded * WIDTH, (padded + 1) * TILE
     stretch = shape.stretch
     steps, span, span_rows = stretch // GROUP_ROWS, shape.span, shape.span * QUAD
 
     @inline
     def through_head(weights: Float32, scratch: Scratch, first: int, sums: int, slot: int) -> None:
         """9·∂loss/∂z. The curve's slope is taken as 1 − y², as the original does."""
-        bias = load(scratch.filter_sums, sums + taps * TILE, WIDTH, QUAD)
+        bias = load(scratch.filter_sums, sums + padded * TILE, WIDTH, QUAD)
         for i in range(steps):
             tile = first + i * GROUP_ROWS
             head = tile * outputs * TILE
@@ -51,16 +51,16 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
             g = g * fma(-curve, curve, 81.0)
             store(scratch.stretch, i * TILE, WIDTH, g)
             bias = bias + g
-        store(scratch.filter_sums, sums + taps * TILE, WIDTH, bias)
+        store(scratch.filter_sums, sums + padded * TILE, WIDTH, bias)
 
     @inline
     def through_filters(scratch: Scratch, first: int, part: int, sums: int) -> None:
-        for j in range(0, dim, span):
+        for j in range(0, taps, span):
             total = load(scratch.filter_sums, sums + j * TILE, WIDTH, span_rows)
             for i in range(steps):
                 at = (part + i * GROUP_ROWS) * block_taps + j * WIDTH
                 far = load(scratch.taps, at, WIDTH, span)
-                near = load(scratch.taps, at + taps * WIDTH, WIDTH, span)
+                near = load(scratch.taps, at + padded * WIDTH, WIDTH, span)
                 far_won = load(scratch.pooled, (first + i * GROUP_ROWS) * TILE, WIDTH, QUAD)
                 g = load(scratch.stretch, i * TILE, WIDTH, QUAD)
                 total = outer_where(g, far_won, far, near, total)
@@ -85,11 +85,11 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
         for tile in range(quads * blocks):
             add_head_gradient(gradient, scratch, tile)
         for quad in range(quads):
-            for j in range(dim + 1):
-                sums = quad * GROUP_ROWS * part_sums + (j if j < dim else taps) * TILE
+            for j in range(taps + 1):
+                sums = quad * GROUP_ROWS * part_sums + (j if j < taps else padded) * TILE
                 for c in range(QUAD):
                     total = group_sum(scratch.filter_sums, sums + c * WIDTH, part_sums)
-                    at = filters_at + (quad * (dim + 1) + j) * QUAD + c
+                    at = filters_at + (quad * (taps + 1) + j) * QUAD + c
                     gradient[at] = total * np.float32(1 / 9)
         for at in range(0, len(scratch.filter_sums), WIDTH):
             store(scratch.filter_sums, at, 0, zeros(1))

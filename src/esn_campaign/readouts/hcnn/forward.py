@@ -25,22 +25,22 @@ from .layout import QUAD, TILE, Scratch, Shape
 
 
 def forward_pass(shape: Shape) -> Callable[..., None]:
-    (dim, quads, outputs, held), blocks, taps = shape, shape.blocks, shape.taps
+    (_, taps, quads, outputs, held), blocks, padded = shape, shape.blocks, shape.padded_taps
     filters_at, biases_at = shape.filters_at, shape.biases_at
-    block_taps, stretch = 2 * taps * WIDTH, shape.stretch
+    block_taps, stretch = 2 * padded * WIDTH, shape.stretch
     head_rows, features = outputs * QUAD, shape.features
     gather, add_head_gradient = gathering(shape), head_gradient(shape)
 
     @inline
     def convolve(weights: Float32, scratch: Scratch, quad: int, first: int) -> None:
-        filters = filters_at + quad * (dim + 1) * QUAD
+        filters = filters_at + quad * (taps + 1) * QUAD
         for i in range(stretch):
             at = i * block_taps
-            far = near = spread(weights, filters + dim * QUAD, 1, QUAD)
-            for j in range(dim):
+            far = near = spread(weights, filters + taps * QUAD, 1, QUAD)
+            for j in range(taps):
                 k = spread(weights, filters + j * QUAD, 1, QUAD)
                 far = fma(k, load(scratch.taps, at + j * WIDTH, 0, 1), far)
-                near = fma(k, load(scratch.taps, at + (taps + j) * WIDTH, 0, 1), near)
+                near = fma(k, load(scratch.taps, at + (padded + j) * WIDTH, 0, 1), near)
             store(scratch.pooled, (quad * blocks + first + i) * TILE, WIDTH, near < far)
             store(scratch.stretch, i * TILE, WIDTH, at_least(near, far))
 

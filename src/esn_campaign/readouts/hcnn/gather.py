@@ -9,7 +9,7 @@ from .layout import Scratch, Shape
 
 
 def gathering(shape: Shape) -> Callable[..., None]:
-    dim, units, taps, stretch = shape.dim, 1 << shape.dim, shape.taps, shape.stretch
+    units, taps, padded, stretch = 1 << shape.dim, shape.taps, shape.padded_taps, shape.stretch
 
     @inline
     def gather(scratch: Scratch, states: Float32, row: int, upcoming: int, first: int) -> None:
@@ -17,11 +17,12 @@ def gathering(shape: Shape) -> Callable[..., None]:
             block = first + i
             for line in range(0, 2 * WIDTH, 16):
                 prefetch(states, upcoming * units + 2 * block * WIDTH + line)
-            for j in range(dim):
-                source, lanes = (block ^ (1 << j) // WIDTH) * WIDTH, (1 << j) % WIDTH
+            for j in range(taps):
+                bit = (1 << j) % units  # 0 for the self tap
+                source, lanes = (block ^ bit // WIDTH) * WIDTH, bit % WIDTH
                 near = load(states, row * units + source, 0, 1)
                 far = flip(load(states, (row + 1) * units - WIDTH - source, 0, 1), WIDTH - 1)
-                store(scratch.taps, (2 * i * taps + j) * WIDTH, 0, flip(far, lanes))
-                store(scratch.taps, ((2 * i + 1) * taps + j) * WIDTH, 0, flip(near, lanes))
+                store(scratch.taps, (2 * i * padded + j) * WIDTH, 0, flip(far, lanes))
+                store(scratch.taps, ((2 * i + 1) * padded + j) * WIDTH, 0, flip(near, lanes))
 
     return gather

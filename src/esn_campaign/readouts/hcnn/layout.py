@@ -26,10 +26,15 @@ STRETCH = 128  # pooled positions worked on at once, so that their scratch stays
 
 
 class Shape(NamedTuple):
+    """All that a kernel is compiled for."""
+
     dim: int
+    taps: (
+        int  # one for each neighbour, and in the library's design a last one for the corner itself
+    )
     quads: int
     outputs: int
-    held: int  # rows whose ∂loss/∂H is added in one sweep
+    held: int = 1  # rows whose ∂loss/∂H is added in one sweep
 
     @property
     def blocks(self) -> int:
@@ -42,11 +47,11 @@ class Shape(NamedTuple):
     @property
     def span(self) -> int:
         """Taps whose gradients are summed at once: as many as the registers hold."""
-        return math.ceil(self.dim / math.ceil(self.dim / (5 if WIDTH == 16 else 2)))
+        return math.ceil(self.taps / math.ceil(self.taps / (5 if WIDTH == 16 else 2)))
 
     @property
-    def taps(self) -> int:
-        return round_up(self.dim, self.span)
+    def padded_taps(self) -> int:
+        return round_up(self.taps, self.span)
 
     @property
     def features(self) -> int:
@@ -58,7 +63,7 @@ class Shape(NamedTuple):
 
     @property
     def biases_at(self) -> int:
-        return self.filters_at + self.quads * (self.dim + 1) * QUAD
+        return self.filters_at + self.quads * (self.taps + 1) * QUAD
 
 
 class Scratch(NamedTuple):
@@ -73,11 +78,11 @@ class Scratch(NamedTuple):
 
 def new_scratch(shape: Shape) -> Scratch:
     return Scratch(
-        aligned_zeros(shape.stretch * 2 * shape.taps * WIDTH),
+        aligned_zeros(shape.stretch * 2 * shape.padded_taps * WIDTH),
         aligned_zeros((1 + shape.held) * shape.features),
         aligned_zeros(QUAD * STRETCH),
         aligned_zeros(shape.outputs * GROUP),
         aligned_zeros(round_up(shape.outputs, GROUP)),
         aligned_zeros(shape.held * shape.outputs),
-        aligned_zeros(shape.quads * (shape.taps + 1) * QUAD * GROUP),
+        aligned_zeros(shape.quads * (shape.padded_taps + 1) * QUAD * GROUP),
     )

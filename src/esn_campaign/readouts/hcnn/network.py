@@ -1,57 +1,44 @@
-"""One hypercube CNN: its starting weights in the kernels' layout, an epoch, a prediction."""
-
-import math
+"""A hypercube CNN with fixed weights, and how states are placed on its cube."""
 
 import numpy as np
 
-from ...numerics.arrays import Array, Float32, aligned_zeros, round_up
-from ...numerics.tiles import GROUP, WIDTH
-from ...numerics.twister import stretch, unit_draws
+from ...errors import CellError
+from ...numerics.arrays import Array, Float32
 from ..base import Fitted
-from .adam import new_adam
-from .layout import QUAD, Shape, new_scratch
-from .walk import Pass, walker
+from .kernels import prediction_kernel
+from .layout import Shape, new_scratch
+from .parameters import Parameters, pack
 
 
-def starting_weights(dim: int, channels: int, outputs: int, seed: int) -> tuple[Float32, Float32]:
-    """Glorot-uniform filters k[c, j] and head H[o, c, v], drawn in that order from one stream."""
-    features = channels << dim - 1
-    draws = unit_draws(seed, channels * dim + outputs * features, bits=32)
-    filter_bound = math.sqrt(6 / (dim + channels * dim))
-    head_bound = math.sqrt(6 / (features + outputs))
-    return (
-        stretch(draws[: channels * dim], -filter_bound, filter_bound).reshape(channels, dim),
-        stretch(draws[channels * dim :], -head_bound, head_bound).reshape(outputs, channels, -1),
-    )
+def on_cube(states: Array, slices: int) -> Float32:
+    """Rows of x[t], x[t−1], … with their blocks in the library's order.
+
+    It takes ages in fours, and puts 0, 2, 3, 1 of each four in consecutive blocks.
+    """
+    if slices >= 4:
+        fours = states.reshape(len(states), slices // 4, 4, states.shape[1] // slices)
+        states = fours[:, :, [0, 2, 3, 1]].reshape(states.shape)
+    return np.ascontiguousarray(states, np.float32)
+
+
+def outputs_at(rows: Array, states: Float32, weights: Float32, shape: Shape) -> Float32:
+    """The outputs for some rows of states that are on the cube, from packed weights."""
+    predictions = np.empty((len(rows), shape.outputs), np.float32)
+    prediction_kernel(shape)(weights, new_scratch(shape), states, rows, predictions)
+    return predictions
 
 
 class Network(Fitted):
-    def __init__(self, dim: int, channels: int, outputs: int, seed: int, batch_size: int) -> None:
-        filters, head = starting_weights(dim, channels, outputs, seed)
-        # Channels that fill the last quad start at zero, get no gradient, and so stay there.
-        idle = -channels % QUAD
-        # With many outputs, storing ∂loss/∂H is the cost, so several rows share a sweep.
-        held = 1 if outputs == 1 else min(batch_size, 4)
-        self._shape = shape = Shape(dim, (channels + idle) // QUAD, outputs, held)
-        head = np.pad(head, ((0, 0), (0, idle), (0, 0))).reshape(
-            outputs, -1, QUAD, shape.blocks, WIDTH
-        )
-        filters = np.pad(filters, ((0, idle), (0, 1))).reshape(-1, QUAD, dim + 1)
-        self.weights = aligned_zeros(round_up(shape.biases_at + outputs, GROUP))
-        self.weights[: shape.filters_at] = head.transpose(1, 3, 0, 2, 4).ravel()
-        self.weights[shape.filters_at : shape.biases_at] = filters.transpose(0, 2, 1).ravel()
-        self._adam, self._scratch = new_adam(len(self.weights)), new_scratch(shape)
+    def __init__(self, parameters: Parameters, slices: int = 1) -> None:
+        self._parameters, self._slices = parameters, slices
+        self._shape, self._weights = parameters.shape, pack(parameters)
 
-    def train(self, job: Pass) -> float:
-        """The mean squared error at the outputs over the pass."""
-        return self._walk(job) / (len(job.order) * self._shape.outputs)
+    def predict(self, states: Array) -> Array:
+        corners = 1 << self._shape.dim
+        if states.shape[1] != corners:  # the kernel does not check its bounds
+            raise CellError(f"the readout reads {corners} values a row, not {states.shape[1]}")
+        rows = np.arange(len(states))
+        return outputs_at(rows, on_cube(states, self._slices), self._weights, self._shape)
 
-    def predict(self, states: Float32) -> Array:
-        outputs = np.empty((len(states), self._shape.outputs), np.float32)
-        self._walk(
-            Pass(np.ascontiguousarray(states), outputs, np.arange(len(states)), 0, 0.0, False)
-        )
-        return outputs
-
-    def _walk(self, job: Pass) -> float:
-        return walker(self._shape)(self.weights, self._adam, self._scratch, job)
+    def arrays(self) -> dict[str, Array]:
+        return self._parameters._asdict()
