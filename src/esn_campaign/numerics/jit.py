@@ -1,23 +1,20 @@
-"""How kernels are compiled and cached.
-
-numba's own cache misses a change in a callee's file. Ours lies in a folder named after the source of
-the kernels and the CPU, so stale code is never found and the installation may be read-only.
-"""
+"""How kernels are compiled."""
 
 import functools
 import hashlib
 import os
+import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import registry
+from numba.core.ccallback import CFunc
 from numba.extending import register_jitable
 
+from .kernel_cache import KernelCache, cache_folder
 from .provenance import kernel_digest
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -36,27 +33,23 @@ def target_features() -> str:
     return _target()[2]
 
 
-@functools.cache
-def _cache_folder(package: str) -> Path | None:
-    identity = (kernel_digest(package), _target(), os.environ.get("ESN_CAMPAIGN_LANES"))
-    root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("esn-campaign"))
-    folder = root / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
+def lacks_fma() -> bool:
+    """Whether the fused multiply-adds, which keep the bits equal on all CPUs, must be emulated."""
+    return _target()[0].startswith("x86") and "+fma" not in target_features().split(",")
 
 
-def _compile(decorator: Callable[..., Any], function: Any, variant: object) -> Any:
+def _cache(function: Any, variant: object) -> KernelCache:
     if variant is not None:
-        # A cache file for each variant: two processes that add to one index can mix its entries.
+        # numba names machine code after the function, and variants must not share a name.
         function.__qualname__ += "_" + hashlib.sha256(repr(variant).encode()).hexdigest()[:8]
-    folder = _cache_folder(function.__module__.partition(".")[2].partition(".")[0])
-    with _lock:
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
-        try:
-            return decorator(cache=folder is not None, **OPTIONS)(function)
-        finally:
-            numba.config.CACHE_DIR = previous
+    elif function.__closure__:
+        raise TypeError(f"{function.__qualname__} is a closure, so it needs a variant")
+    package = function.__module__.partition(".")[2].partition(".")[0]
+    lanes = os.environ.get("ESN_CAMPAIGN_LANES")
+    folder = cache_folder(repr((kernel_digest(package), _target(), lanes, sys.version)))
+    source = hashlib.sha256(Path(function.__code__.co_filename).read_bytes()).hexdigest()
+    identity = (source, function.__qualname__, function.__code__.co_firstlineno)
+    return KernelCache(folder, function.__name__, repr(identity))
 
 
 def kernel(function: _Function, variant: object = None) -> _Function:
@@ -64,16 +57,19 @@ def kernel(function: _Function, variant: object = None) -> _Function:
 
     `variant` must say all that a closure's code depends on, besides the source.
     """
-    compiled = _compile(functools.partial(numba.njit, nogil=True), function, variant)
-    if variant is not None:
-        # numba would hash the pickled closure, which differs in every process.
-        compiled._cache._index_key = lambda signature, codegen: signature
+    cache = _cache(function, variant)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = cache
     return cast(_Function, compiled)
 
 
 def c_function(function: Callable[..., None], signature: Any, variant: object) -> Any:
     """A function that kernels call by its `address`."""
-    return _compile(functools.partial(numba.cfunc, signature), function, variant)
+    cache = _cache(function, variant)
+    compiled = CFunc(function, (signature.args, signature.return_type), {}, dict(OPTIONS))
+    compiled._cache = cache
+    compiled.compile()
+    return compiled
 
 
 def inline(function: _Function) -> _Function:
