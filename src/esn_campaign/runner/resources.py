@@ -9,8 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from ..campaign.plan import Campaign, Variant, cell_name
-from ..errors import InputError
+from .footprint import peak_bytes as peak_bytes
+from .footprint import refuse_oversized as refuse_oversized
+from .footprint import size_text as size_text
 
 _INTERPRETER_BYTES = 300 * 2**20
 _CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -41,30 +42,6 @@ def usable_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS") and (cap := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
         caps.append(cap - _INTERPRETER_BYTES)
     return min([int(psutil.virtual_memory().available), *caps])
-
-
-def size_text(size: float) -> str:
-    return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:.0f} MB"
-
-
-def peak_bytes(variant: Variant) -> int:
-    """For a tuned variant, with the top of each range."""
-    experiments = [variant.experiment]
-    if search := variant.search:
-        tops = ({path: span.ends[1]} for path, span in search.ranges.items() if span.ends)
-        experiments += map(search.build, tops)
-    return max(experiment.memory_bytes() for experiment in experiments)
-
-
-def refuse_oversized(campaign: Campaign, variants: list[Variant], memory: int) -> None:
-    for variant in variants:
-        if (needed := peak_bytes(variant)) > memory:
-            name = cell_name(variant.arm, variant.point)
-            raise InputError(
-                f"{campaign.path or campaign.name}: A cell of {name} "
-                f"needs about {size_text(needed)} of memory, and {size_text(memory)} is free. "
-                "Use fewer units or samples, or a larger machine."
-            )
 
 
 def cpu_name() -> str:

@@ -1,10 +1,15 @@
 """Compute one cell. A failure is a result too."""
 
 from collections.abc import Callable
+from traceback import format_exception
 from typing import Any, NamedTuple
 
 from ..campaign.plan import Cell
 from ..errors import CellError, InputError
+from ..numerics.faults import is_machine_fault
+from ..plugins.base import plugins_in
+from ..plugins.dependencies import Dependencies
+from ..plugins.tracking import collecting
 from ..tasks.base import Value
 
 OK = "ok"
@@ -16,6 +21,9 @@ class Result(NamedTuple):
     values: dict[str, Value]
     traces: dict[str, Any]
     tolerance: float = 0.0  # how far another BLAS library could move the scores
+    dependencies: Dependencies | None = None  # what its plug-ins used, by this machine's paths
+    opened: dict[str, str] | None = None  # the files among those, as a record names them
+    traceback: str = ""
 
 
 class StoppedError(Exception):
@@ -23,20 +31,44 @@ class StoppedError(Exception):
 
 
 def compute(cell: Cell, progress: Callable[[float], None] = lambda share: None) -> Result:
+    """A fault of the machine is raised, since it says nothing about the cell."""
+    with collecting() as dependencies:
+        result = _result(cell, progress)
+    return result._replace(dependencies=dependencies or None)
+
+
+def rehearse(cell: Cell, progress: Callable[[float], None]) -> Result:
+    """Try the cell's plug-ins alone. The result has only their dependencies."""
+    experiment = cell.experiment
+    with collecting() as dependencies:
+        for plugin in plugins_in([experiment.reservoir, experiment.readout]):
+            plugin.rehearse(experiment.files)
+    return Result(OK, {}, {}, dependencies=dependencies)
+
+
+def _result(cell: Cell, progress: Callable[[float], None]) -> Result:
     try:
         outcome = cell.experiment.run(cell.seed, cell.validation, progress)
     except (StoppedError, InputError):
         raise
     except CellError as error:
-        return Result(str(error), {}, {})
-    except Exception as error:  # running out of memory, say: the other cells still count
-        return Result(f"{type(error).__name__}: {error}".splitlines()[0], {}, {})
+        # Where a plug-in raised it, its author will want the whole traceback.
+        return Result(str(error), {}, {}, traceback=_traceback(error.__cause__))
+    except Exception as error:
+        if is_machine_fault(error):
+            raise
+        status = f"{type(error).__name__}: {error}".splitlines()[0]
+        return Result(status, {}, {}, traceback=_traceback(error))
     return Result(
         OK,
         _rounded(outcome.values, _VALUE_DIGITS),
         _rounded(outcome.traces, _TRACE_DIGITS),
         outcome.tolerance,
     )
+
+
+def _traceback(error: BaseException | None) -> str:
+    return "".join(format_exception(error)) if error else ""
 
 
 def _rounded(data: Any, digits: int) -> Any:

@@ -2,13 +2,16 @@
 
 import collections
 import functools
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field
 
-from ..activations.plugin import Plugin
 from ..campaign.plan import Cell
 from ..errors import InputError
+from ..numerics.faults import MachineError
+from ..plugins.base import plugins_in
+from ..plugins.dependencies import for_record
+from .notices import TracebackLog
 from .result import OK, Result
 from .store import Store
 from .workers import Workers
@@ -36,38 +39,74 @@ class Runner:
     fresh: bool = False  # write to the store without reading it
     tally: Tally = field(default_factory=Tally)
 
+    def __post_init__(self) -> None:
+        self._log = TracebackLog(self.store.folder if self.store else None)
+        self._rehearsed: set[object] = set()
+
     def results(self, cells: Iterable[Cell], traced: Container[str] = ()) -> dict[str, Result]:
-        """By key. Only the cells in `traced` keep their traces, so memory stays flat."""
+        """By key. Only the cells in `traced` keep their traces, so memory stays flat.
+
+        Raises `MachineError` for cells that the machine could not compute, after storing the rest.
+        """
         results: dict[str, Result] = {}
         missing: dict[str, Cell] = {}
 
-        def keep(key: str, result: Result) -> None:
-            results[key] = result if key in traced else result._replace(traces={})
+        def keep(cell: Cell, result: Result) -> None:
+            results[cell.key] = result._replace(
+                traces=result.traces if cell.key in traced else {},
+                opened=for_record(result.dependencies or {}, cell.experiment.files),
+            )
 
         for cell in cells:
             if cell.key in results or cell.key in missing:
                 self.tally.reused += 1
             elif self.store and not self.fresh and (stored := self.store.get(cell.key)):
-                keep(cell.key, stored)
+                keep(cell, stored)
                 self.tally.reused += 1
             else:
                 missing[cell.key] = cell
-        # A plug-in that does not compile is bad input, to be refused before any cell starts.
         for cell in missing.values():
-            if isinstance(activation := cell.experiment.reservoir.activation, Plugin):
-                activation.compile(cell.experiment.files)
-        # Large cells tend to be slow, and a slow one at the end leaves the other workers idle.
-        largest_first = sorted(missing.values(), key=lambda cell: -cell.experiment.memory_bytes())
-        for key, result in self._compute(collections.deque(largest_first)):
+            self._rehearse(cell)
+        for cell, result in self._compute(missing.values()):
             if self.store and result.status == OK:
-                self.store.put(key, result)
-            keep(key, result)
-            self.tally.running.pop(key, None)
+                self.store.put(cell.key, result)
+            if result.traceback:
+                self._log.add(cell.seed, result.traceback)
+            keep(cell, result)
             self.tally.computed += 1
         return results
 
-    def _compute(self, waiting: collections.deque[Cell]) -> Iterable[tuple[str, Result]]:
-        running: dict[Future[Result], tuple[str, int]] = {}
+    def _rehearse(self, cell: Cell) -> None:
+        """A plug-in that cannot be loaded is bad input, to be refused before any cell starts."""
+        plugins = plugins_in([cell.experiment.reservoir, cell.experiment.readout])
+        names = {(type(plugin), plugin.file, plugin.function) for plugin in plugins}
+        if not names <= self._rehearsed:
+            self._rehearsed |= names
+            self.workers.rehearse(cell)
+
+    def _compute(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, Result]]:
+        # Large cells tend to be slow, and a slow one at the end leaves the other workers idle.
+        largest_first = sorted(cells, key=lambda cell: -cell.experiment.memory_bytes())
+        lost: list[tuple[Cell, Exception]] = []
+        yield from self._together(largest_first, lost)
+        # A cell that exhausts its worker takes those beside it along, so each gets a turn alone.
+        lost_again: list[tuple[Cell, Exception]] = []
+        for cell, _ in lost:
+            yield from self._together([cell], lost_again)
+        if lost_again:
+            cell, error = lost_again[0]
+            others = f" (like {len(lost_again) - 1} more)" if lost_again[1:] else ""
+            raise MachineError(
+                f"A cell with seed {cell.seed}{others} could not be computed, even alone: "
+                f"{_cause(error)}. Nothing was recorded"
+            )
+
+    def _together(
+        self, cells: list[Cell], lost: list[tuple[Cell, Exception]]
+    ) -> Iterator[tuple[Cell, Result]]:
+        """As many at once as there is room for. Those that the machine fails go into `lost`."""
+        waiting = collections.deque(cells)
+        running: dict[Future[Result], tuple[Cell, int]] = {}
         while waiting or running:
             free = self.workers.memory - sum(size for _, size in running.values())
             slots = self.workers.slots()
@@ -77,17 +116,28 @@ class Runner:
                     break
                 cell, free = waiting.popleft(), free - size
                 future = self.workers.submit(cell, functools.partial(self.tally.note, cell.key))
-                running[future] = cell.key, size
+                running[future] = cell, size
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                yield running.pop(future)[0], _outcome(future)
+                cell, _ = running.pop(future)
+                self.tally.running.pop(cell.key, None)
+                try:
+                    result = future.result()
+                except InputError:
+                    raise
+                except CancelledError:
+                    raise MachineError("the scheduler went away, or cancelled the work") from None
+                except Exception as error:  # a cell's own exceptions come back as results
+                    lost.append((cell, error))
+                    continue
+                if result.dependencies and self.workers.lacked_files(cell, result.dependencies):
+                    waiting.append(cell)
+                else:
+                    yield cell, result
 
 
-def _outcome(future: Future[Result]) -> Result:
-    try:
-        return future.result()
-    except InputError:
-        raise
-    except CancelledError:
-        raise ConnectionError("the scheduler went away, or cancelled the work") from None
-    except Exception as error:  # such as a cell that took down one worker after another
-        return Result(f"the worker was lost ({type(error).__name__})", {}, {})
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "it ran out of memory"
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    return f"its worker was lost ({type(error).__name__}), perhaps for lack of memory"

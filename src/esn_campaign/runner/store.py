@@ -6,6 +6,7 @@ import os
 import uuid
 from pathlib import Path
 
+from ..plugins.dependencies import outdated
 from .result import Result
 
 
@@ -38,17 +39,27 @@ class Store:
         self.folder = folder
 
     def get(self, key: str) -> Result | None:
-        """None unless the file is whole. The checksum spares each write an fsync."""
+        """None unless the file is whole, and all that the cell's plug-ins used is unchanged."""
         try:
             checksum, _, body = (self.folder / f"{key}.cell").read_bytes().partition(b"\n")
         except OSError:
             return None
-        return Result(*json.loads(body)) if checksum == _checksum(key, body) else None
+        if checksum != _checksum(key, body):  # it spares each write an fsync
+            return None
+        place, *fields = json.loads(body)
+        result = Result(*fields)
+        if result.dependencies and (place != self._place() or outdated(result.dependencies)):
+            return None
+        return result
 
     def put(self, key: str, result: Result) -> None:
-        body = json.dumps(result).encode()
+        body = json.dumps([self._place(), *result]).encode()
         staged = stage(self.folder, _checksum(key, body) + b"\n" + body)
         staged.replace(self.folder / f"{key}.cell")
+
+    def _place(self) -> list[str]:
+        """In a copy of the project, or for another user, the same code would open other files."""
+        return [str(self.folder.resolve()), str(Path.home()), os.environ.get("PYTHONPATH", "")]
 
 
 def _checksum(key: str, body: bytes) -> bytes:

@@ -1,56 +1,68 @@
-"""Where cells run. Kernels release the GIL, so on one machine threads are enough."""
+"""Where cells run on one machine: in threads, or in processes if they run users' code."""
 
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Protocol
 
 from ..campaign.plan import Cell
+from ..plugins.dependencies import Dependencies
+from ..plugins.source import sources_among
+from .blas import pin_blas
+from .notices import warn_once_without_fma
+from .process import Processes, Progress
 from .resources import usable_cores, usable_memory
-from .result import Result, StoppedError, compute
+from .result import Result, StoppedError, compute, rehearse
 
 
 class Workers(Protocol):
     memory: int  # for all running cells together
 
     def slots(self) -> int: ...
-    def submit(self, cell: Cell, progress: Callable[[float], None]) -> Future[Result]: ...
+    def submit(self, cell: Cell, progress: Progress) -> Future[Result]: ...
     def close(self) -> None: ...
 
+    def rehearse(self, cell: Cell) -> None:
+        """Raise `InputError` if the cell's plug-ins cannot work at all."""
 
-def pin_blas() -> ExitStack:
-    """One BLAS thread, until closed: its sums come out differently with other numbers."""
-    import scipy.linalg  # noqa: F401  # only libraries that are loaded can be limited
-    from threadpoolctl import threadpool_limits
-
-    stack = ExitStack()
-    stack.enter_context(threadpool_limits(1))
-    return stack
+    def lacked_files(self, cell: Cell, dependencies: Dependencies) -> bool:
+        """Whether the cell must be submitted again, now that the workers have what it opens."""
 
 
 class LocalWorkers:
     def __init__(self, jobs: int | None = None) -> None:
         self.memory = usable_memory()
         self._jobs = min(jobs or usable_cores(), usable_cores())
-        self._pool = ThreadPoolExecutor(self._jobs)
+        # Kernels release the GIL, so threads are enough for them.
+        self._pool = ThreadPoolExecutor(self._jobs, initializer=pin_blas)
+        self._processes = Processes()
         self._stopped = threading.Event()
         self._pinned: ExitStack | None = None
 
     def slots(self) -> int:
         return self._jobs
 
-    def submit(self, cell: Cell, progress: Callable[[float], None]) -> Future[Result]:
+    def submit(self, cell: Cell, progress: Progress) -> Future[Result]:
         def report(share: float) -> None:
             if self._stopped.is_set():
                 raise StoppedError
             progress(share)
 
-        self._pinned = self._pinned or pin_blas()
+        warn_once_without_fma()
+        self._pinned = self._pinned or pin_blas()  # closing this one restores the caller's limits
+        if sources_among(cell.experiment.files):
+            return self._pool.submit(self._processes.do, compute, cell, report)
         return self._pool.submit(compute, cell, report)
+
+    def rehearse(self, cell: Cell) -> None:
+        self._processes.do(rehearse, cell, lambda share: None)
+
+    def lacked_files(self, cell: Cell, dependencies: Dependencies) -> bool:
+        return False
 
     def close(self) -> None:
         self._stopped.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
+        self._processes.close()
         if self._pinned:
             self._pinned.close()

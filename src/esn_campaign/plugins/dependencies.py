@@ -1,0 +1,78 @@
+"""What a plug-in's result depends on besides its source, and whether that has changed since."""
+
+import functools
+import hashlib
+import os
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from ..files import File, Files
+from .libraries import package_digest
+from .source import sources_among
+
+Dependencies: TypeAlias = dict[str, str]
+"""The state of each dependency: an absolute path, or a prefix below with a folder or a package."""
+
+LISTING, PACKAGE = "listing:", "package:"
+ABSENT, FOLDER = "absent", "folder"
+_READ_WHOLE_BYTES = 2**26
+
+
+def state_of(dependency: str) -> str:
+    if dependency.startswith(PACKAGE):
+        return package_digest(dependency.removeprefix(PACKAGE))
+    try:
+        if dependency.startswith(LISTING):
+            names = sorted(path.name for path in listed(dependency))
+            return hashlib.sha256(repr(names).encode()).hexdigest()
+        status = Path(dependency).stat()
+        if not stat.S_ISREG(status.st_mode):
+            return FOLDER
+        return _digest(dependency, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    except (OSError, ValueError):
+        return ABSENT
+
+
+def listed(listing: str) -> list[Path]:
+    return [p for p in Path(listing.removeprefix(LISTING)).iterdir() if p.name != "__pycache__"]
+
+
+@functools.lru_cache(maxsize=4096)
+def _digest(path: str, size: int, *times: int) -> str:
+    with Path(path).open("rb") as file:
+        if size > _READ_WHOLE_BYTES:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return File(path, file.read()).digest
+
+
+def outdated(dependencies: Mapping[str, str]) -> list[str]:
+    """Those that are no longer as the plug-in found them. No code of the user's is run."""
+    return [name for name, state in dependencies.items() if state_of(name) != state]
+
+
+def for_record(dependencies: Mapping[str, str], files: Files) -> dict[str, str] | None:
+    """The digests of the files that a cell opened besides `files`; None if it has no plug-in.
+
+    A file outside the campaign's folder is named `…/name`, so that no path of this machine is kept.
+    """
+    sources = sources_among(files)
+    if not sources:
+        return None
+    folder, known = sources[0].folder, {absolute(sources[0].locate(name)) for name in files}
+    states: dict[str, list[str]] = {}
+    for name, state in dependencies.items():
+        path = Path(name)
+        if path.is_absolute() and path not in known and state not in (ABSENT, FOLDER):
+            inside = path.is_relative_to(folder)
+            label = path.relative_to(folder).as_posix() if inside else f"…/{path.name}"
+            states.setdefault(label, []).append(state)
+    return {label: " ".join(sorted(states[label])) for label in sorted(states)}
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Without `..`, unless that follows a link, where only the file system knows what it means."""
+    plain = os.path.abspath(path)  # noqa: PTH100  # Path.resolve would follow every link
+    through_link = ".." in Path(path).parts and os.path.realpath(plain) != os.path.realpath(path)
+    return Path(os.path.realpath(path) if through_link else plain)

@@ -1,0 +1,121 @@
+"""A hash of a live function or class, and of all that it uses, which is the same in any session."""
+
+import hashlib
+import sys
+import types
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from .libraries import is_library
+
+# These say where a class was written, or are filled in as it is used.
+_BOOKKEEPING = {
+    *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__"),
+    *("_abc_impl", "__dataclass_fields__", "__dataclass_params__", "__annotations__"),
+}
+_PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
+
+
+class Fingerprint:
+    def __init__(self, target: object) -> None:
+        self.modules: set[types.ModuleType] = set()
+        """The user's modules in which its functions and classes were defined."""
+        self._open: list[int] = []
+        self._done: dict[int, tuple[object, str]] = {}  # holds each object, so no id is used again
+        self.digest = self._hash(target)
+
+    def _hash(self, value: Any) -> str:
+        if type(value) in _PLAIN:
+            return hashlib.sha256(repr(value).encode()).hexdigest()
+        if id(value) in self._open:
+            return f"cycle {self._open.index(id(value))}"
+        if id(value) not in self._done:
+            self._open.append(id(value))
+            parts = [type(value).__name__, *map(self._hash, self._parts(value))]
+            self._done[id(value)] = value, hashlib.sha256(" ".join(parts).encode()).hexdigest()
+            self._open.pop()
+        return self._done[id(value)][1]
+
+    def _parts(self, value: Any) -> Iterator[Any]:
+        if type(value) in (list, tuple):
+            yield from value
+        elif type(value) in (dict, types.MappingProxyType):
+            yield from value.items()
+        elif type(value) in (set, frozenset):
+            yield from sorted(map(self._hash, value))
+        elif type(value) is np.ndarray and not value.dtype.hasobject:
+            yield from (str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest())
+        elif isinstance(value, types.ModuleType):
+            yield value.__name__
+        elif isinstance(value, types.CodeType):
+            yield from (value.co_code, value.co_consts, value.co_names, value.co_varnames)
+            yield from (value.co_argcount, value.co_kwonlyargcount, value.co_exceptiontable)
+        elif isinstance(value, types.FunctionType):
+            yield from self._function_parts(value)
+        elif isinstance(value, type):
+            yield from self._class_parts(value)
+        else:
+            yield from self._object_parts(value)
+
+    def _function_parts(self, function: types.FunctionType) -> Iterator[Any]:
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # the variable has no value yet
+                yield cell.cell_contents
+        if is_library(function.__code__.co_filename):
+            yield from (function.__module__, function.__qualname__)
+            return
+        self._is_users(function.__module__)
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+        yield vars(function)
+        names = sorted(set(_names_in(function.__code__)))
+        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        yield used
+        for module in used.values():
+            if isinstance(module, types.ModuleType) and self._is_users(module.__name__):
+                yield {name: vars(module)[name] for name in names if name in vars(module)}
+
+    def _class_parts(self, cls: type) -> Iterator[Any]:
+        if self._is_users(cls.__module__):
+            yield from (cls.__name__, cls.__bases__)
+            yield from (item for item in sorted(vars(cls).items()) if item[0] not in _BOOKKEEPING)
+        else:
+            yield from (cls.__module__, cls.__qualname__)
+
+    def _object_parts(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, property):
+            yield from (value.fget, value.fset)
+        elif isinstance(value, types.MethodType):
+            yield from (value.__func__, value.__self__)
+        elif hasattr(value, "__wrapped__"):  # a static, cached or compiled function
+            yield value.__wrapped__
+        else:
+            try:
+                recipe = value.__reduce_ex__(4)
+            except TypeError:  # cloudpickle knows more kinds, and refuses the rest
+                import cloudpickle
+
+                recipe = (cloudpickle.dumps(value),)
+            if isinstance(recipe, str):
+                yield recipe
+            else:
+                yield from (list(part) if isinstance(part, Iterator) else part for part in recipe)
+
+    def _is_users(self, name: str | None) -> bool:
+        module = sys.modules.get(name or "")
+        if module is None or name == "__main__":
+            return True
+        file = getattr(module, "__file__", None)
+        if file is None or is_library(file):
+            return False
+        self.modules.add(module)
+        return True
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)
