@@ -8,6 +8,7 @@ from typing import Any
 
 import hypercube_esn
 import numpy as np
+from esn_campaign.model.stream import StateStream
 
 from esn_campaign import Reservoir
 from esn_campaign.activations import ACTIVATIONS
@@ -18,7 +19,6 @@ from esn_campaign.readouts import READOUTS
 from esn_campaign.readouts.base import TrainingSet
 from esn_campaign.report.document import Table
 from esn_campaign.reservoirs import RESERVOIRS
-from esn_campaign.reservoirs.stream import StateStream
 
 from .measure import against, figure, peak_rate, seconds, table
 
@@ -118,7 +118,7 @@ def _built_and_driven(dim: int, depth: int) -> list[str]:
 
 def driving() -> Table:
     settings: Any = {"dim": 11, "history_depth": 64, "spectral_radius": 0.95}
-    stream = StateStream(RESERVOIRS.parse(settings), 1, noise(6000), {}, lyapunov=False)
+    stream = StateStream(RESERVOIRS.parse(settings).build(1, 1, {}), noise(6000))
     peer = hypercube_esn.ESN(input_scaling=0.1, **settings)
     step = _compared(
         seconds(lambda: stream.skip(2000), 3) / 2000,
@@ -150,7 +150,7 @@ def activations() -> Table:
         experiment = campaign.variants[0].experiment
 
         def drive() -> None:
-            StateStream(experiment.reservoir, 1, noise(8300), experiment.files).skip(8300)
+            experiment.replicate(1).drive(noise(8300), 8300)
 
         return seconds(drive, 3), seconds(lambda: experiment.run(1), 2)
 

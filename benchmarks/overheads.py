@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from esn_campaign.model.stream import StateStream
 
 from esn_campaign.campaign.load import load_campaign
 from esn_campaign.campaign.source import bundled_folder, campaigns_in
 from esn_campaign.report.document import Table
 from esn_campaign.reservoirs.base import Reservoir
-from esn_campaign.reservoirs.stream import StateStream
 
 from .kernels import noise
 from .measure import against, campaign_file, command, figure, seconds, table
@@ -35,9 +35,9 @@ def starting() -> Table:
 def lyapunov() -> Table:
     @functools.cache
     def extra_per_step(reservoir: Reservoir, seed: int) -> float:
-        streams = [
-            StateStream(reservoir, seed, noise(2400), {}, lyapunov=on) for on in (True, False)
-        ]
+        monitored, plain = (reservoir.build(seed, 1, {}) for _ in range(2))
+        monitored.monitor(histogram=False)
+        streams = [StateStream(dynamics, noise(2400)) for dynamics in (monitored, plain)]
         on, off = (seconds(functools.partial(each.skip, 800), 3) for each in streams)
         return (on - off) / 800
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from esn_campaign.experiment import Experiment
+from esn_campaign.model.stream import StateStream
 from esn_campaign.readouts import READOUTS
 from esn_campaign.reservoirs import RESERVOIRS
-from esn_campaign.reservoirs.stream import StateStream
 from esn_campaign.tasks import TASKS
 
 
@@ -15,7 +15,14 @@ def run_cell(task, reservoir, readout=None, seed=1, **options):
 
 
 def drive(reservoir, inputs, seed=1):
-    return StateStream(RESERVOIRS.parse(reservoir), seed, np.asarray(inputs), {})
+    inputs = np.reshape(inputs, (len(inputs), -1))
+    return StateStream(build(reservoir, inputs.shape[1], seed), inputs)
+
+
+def build(reservoir, channels=1, seed=1):
+    dynamics = RESERVOIRS.parse(reservoir).build(seed, channels, {})
+    dynamics.monitor(histogram=False)
+    return dynamics
 
 
 def neighbours(dim):
@@ -39,12 +46,6 @@ def companion_matrix(weights):
     matrix = np.eye(size * depth, k=-size)
     for age in range(depth):
         matrix[np.arange(size)[:, None], age * size + neighbours(dim)] = weights[:, age]
-    return matrix
-
-
-def dense(sources, weights):
-    matrix = np.zeros((len(sources), len(sources)))
-    np.put_along_axis(matrix, sources, weights, axis=1)
     return matrix
 
 
@@ -91,8 +92,12 @@ class Cnn:
 class Rows:
     """Given states, in chunks of an awkward size."""
 
-    def __init__(self, states):
-        self.left, self.size = states.astype(np.float32), states.shape[1]
+    def __init__(self, states, dtype=np.float32):
+        self.all, self.size = states.astype(dtype), states.shape[1]
+        self.rewind()
+
+    def rewind(self):
+        self.left = self.all
 
     def take(self, count):
         taken, self.left = self.left[:count], self.left[count:]

@@ -99,7 +99,7 @@ def test_readout_start():
     ],
 )
 def test_reservoirs(settings, expected):
-    weights, radius = RESERVOIRS.parse(settings).recurrent_weights(73896)
+    weights, radius = RESERVOIRS.parse(settings).recurrent_weights(73896, {})
     x = drive(settings, TASKS.parse(NARMA).signals(1939)[0], 73896).take(301)
     found = [radius, weights[0, 0, 0], *x[0, :2], *x[300, :3]]
     assert_allclose(found, list(map(float, expected.split())), rtol=0, atol=1e-5)
@@ -116,7 +116,7 @@ def test_narma_cells(reservoir, epochs, nrmse):
 
 
 def test_memory_capacity_cell():
-    task = {"kind": "memory_capacity", "seed": 0xC0FFEE}
+    task = {"kind": "memory_capacity", "seed": 0xC0FFEE, "ridge": 1e-4}
     values = run_cell(task, hypercube(7, 8, 0.95, 0.2, 1, "tanh"), seed=73896).values
     assert values["total_mc"] == pytest.approx(66.690, abs=0.005)
     assert (values["k50"], values["k10"], values["k01"], values["cut_off"]) == (67, 79, 92, 0)

@@ -3,15 +3,13 @@ import numpy as np
 import pytest
 import reference
 from numpy.testing import assert_allclose
-from reference import drive, run_cell
+from reference import build, drive, run_cell
 
-from esn_campaign.activations import ACTIVATIONS
 from esn_campaign.errors import CellError
 from esn_campaign.numerics.seeds import substream
 from esn_campaign.numerics.twister import uniform64
 from esn_campaign.reservoirs import RESERVOIRS
 
-BUILT_IN = [kind for kind in ACTIVATIONS.kinds if kind != "python"]
 SHORT = {"kind": "narma", "warmup": 50, "samples": 1500}
 
 
@@ -33,9 +31,10 @@ def noise(*shape):
 )
 def test_hypercube_matches_the_reference(dim, depth, channels, leak):
     settings = {"dim": dim, "history_depth": depth, "leak_rate": leak, "bias_scaling": 0.05}
+    settings["seeding"] = "library"
     inputs, size = noise(150, channels), 2**dim
     expected = reference.hypercube_states(
-        RESERVOIRS.parse(settings).recurrent_weights(3)[0],
+        RESERVOIRS.parse(settings).recurrent_weights(3, {})[0],
         uniform64(substream(3, 2), size * dim).reshape(size, dim) * 0.1 / dim**0.5,
         uniform64(substream(3, 4), size) * 0.05,
         leak,
@@ -51,8 +50,9 @@ def test_hypercube_matches_the_reference(dim, depth, channels, leak):
 def test_hypercube_matches_the_library(dim, depth, channels, leak):
     settings = {"dim": dim, "history_depth": depth, "leak_rate": leak}
     settings |= {"spectral_radius": 0.9, "input_scaling": 0.3, "bias_scaling": 0.02}
+    shared, settings = settings, {**settings, "seeding": "library"}
     inputs = noise(300 if dim < 16 else 20, channels)
-    peer = hypercube_esn.ESN(seed=47397376, num_inputs=channels, **settings)
+    peer = hypercube_esn.ESN(seed=47397376, num_inputs=channels, **shared)
     peer.reservoir_run(inputs)
     assert_allclose(
         drive(settings, inputs, 47397376).take(len(inputs)),
@@ -64,7 +64,7 @@ def test_hypercube_matches_the_library(dim, depth, channels, leak):
 
 @pytest.mark.parametrize("depth", [1, 4, 16])
 def test_calibration_nears_the_true_radius(depth):
-    weights, _ = RESERVOIRS.parse({"dim": 5, "history_depth": depth}).recurrent_weights(1)
+    weights, _ = RESERVOIRS.parse({"dim": 5, "history_depth": depth}).recurrent_weights(1, {})
     assert np.abs(np.linalg.eigvals(reference.companion_matrix(weights))).max() == pytest.approx(
         0.95, rel=0.005
     )
@@ -72,7 +72,7 @@ def test_calibration_nears_the_true_radius(depth):
 
 def test_a_calibration_that_ends_a_little_off_is_kept_as_the_library_keeps_it():
     settings = {"dim": 7, "history_depth": 4, "spectral_radius": 0.799}
-    _, radius = RESERVOIRS.parse(settings).recurrent_weights(2)
+    _, radius = RESERVOIRS.parse(settings).recurrent_weights(2, {})
     assert abs(radius / 0.799 - 1) > 0.001
     peer = hypercube_esn.ESN(seed=2, **settings)
     assert radius == pytest.approx(peer.realized_spectral_radius, abs=1e-4)
@@ -83,33 +83,12 @@ def test_a_missed_calibration_fails_the_cell():
         drive({"dim": 5, "history_depth": 64, "spectral_radius": 0.05}, noise(5))
 
 
-@pytest.mark.parametrize("activation", BUILT_IN)
-@pytest.mark.parametrize("kind", RESERVOIRS.kinds)
-def test_states_do_not_depend_on_how_they_are_taken(kind, activation):
-    size = {"dim": 5, "history_depth": 11} if kind == "hypercube" else {"units": 21}
-    settings = {
-        "kind": kind,
-        "activation": activation,
-        "noise_before": 0.01,
-        "noise_after": 0.01,
-        **size,
-    }
-    whole, pieces = (drive(settings, noise(100, 2)) for _ in range(2))
-    states = whole.take(100)
-    assert (np.vstack([pieces.take(count) for count in (1, 2, 40, 57)]) == states).all()
-    assert whole.log_growth() == pieces.log_growth()
-    assert states.std(axis=0).min() > 0 or activation == "relu"
-
-
 def test_random_matches_reservoirpy():
     from reservoirpy.nodes import Reservoir
 
     settings = {"kind": "random", "units": 70, "leak_rate": 0.6, "input_scaling": 0.5}
-    ours, inputs = RESERVOIRS.parse(settings), noise(200, 3)
-    matrix = reference.dense(*ours.connections(1)[:2])
-    peer = Reservoir(
-        W=matrix, Win=ours.input_weights(1, 3).T.astype(float), bias=np.zeros(70), lr=0.6
-    )
+    ours, inputs = build(settings, 3).weights, noise(200, 3)
+    peer = Reservoir(W=ours["W"].toarray(), Win=ours["Win"], bias=ours["bias"], lr=0.6)
     assert_allclose(drive(settings, inputs).take(200), peer.run(inputs.astype(float)), atol=1e-6)
 
 
@@ -120,9 +99,9 @@ def test_random_matches_reservoirpy():
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_random_has_its_exact_radius(units, connectivity, seed):
     reservoir = RESERVOIRS.parse({"kind": "random", "units": units, "connectivity": connectivity})
-    matrix = reference.dense(*reservoir.connections(seed)[:2])
+    matrix = reservoir.recurrent_weights(seed, {})[0].toarray().astype(float)
     assert np.abs(np.linalg.eigvals(matrix)).max() == pytest.approx(0.95, rel=1e-6)
-    assert (matrix == reference.dense(*reservoir.connections(seed)[:2])).all()
+    assert (matrix == reservoir.recurrent_weights(seed, {})[0].toarray().astype(float)).all()
 
 
 def test_a_linear_cycle_has_its_known_memory_capacity():
@@ -154,7 +133,9 @@ def test_lyapunov_exponent_of_a_linear_reservoir_is_its_log_radius(reservoir):
     ).values
     radius = 0.8
     if "dim" in reservoir:  # its calibration is only an estimate
-        weights, _ = RESERVOIRS.parse({**reservoir, "spectral_radius": 0.8}).recurrent_weights(1)
+        weights, _ = RESERVOIRS.parse({**reservoir, "spectral_radius": 0.8}).recurrent_weights(
+            1, {}
+        )
         radius = np.abs(np.linalg.eigvals(reference.companion_matrix(weights))).max()
     assert values["lyapunov"] == pytest.approx(np.log(radius), abs=0.004)
     assert not values["chaotic"]
@@ -162,15 +143,13 @@ def test_lyapunov_exponent_of_a_linear_reservoir_is_its_log_radius(reservoir):
 
 def test_lyapunov_exponent_follows_the_jacobians():
     settings = {"kind": "random", "units": 40, "spectral_radius": 2, "leak_rate": 0.7}
-    stream = drive(settings, noise(400))
-    states = np.vstack([np.zeros(40), stream.take(400)])
-    matrix, change = (
-        reference.dense(*RESERVOIRS.parse(settings).connections(1)[:2]),
-        stream.wiring.probe,
-    )
+    dynamics = build(settings)
+    states = np.vstack([np.zeros(40), dynamics.run(noise(400, 1))])
+    matrix, change = dynamics.weights["W"], RESERVOIRS.parse(settings).perturbation(1, 40)
     for activated in (states[1:-1] - 0.3 * states[:-2]) / 0.7:
         change = 0.3 * change + 0.7 * (1 - activated**2) * (matrix @ change)
-    assert stream.log_growth() == pytest.approx(np.log(np.linalg.norm(change)), abs=0.01)
+    growth = 400 * dynamics.diagnostics(dynamics.state)[0]["lyapunov"]
+    assert growth == pytest.approx(np.log(np.linalg.norm(change)), abs=0.01)
 
 
 def test_exploding_states_fail_the_cell():

@@ -12,7 +12,7 @@ from llvmlite import binding
 PROGRAM = """
 import hashlib
 import numpy as np
-from reference import drive, run_cell
+from reference import build, run_cell
 
 inputs = np.linspace(-3, 3, 600) % 0.7
 for reservoir in (
@@ -20,8 +20,10 @@ for reservoir in (
     {"dim": 5, "history_depth": 3, "activation": "softplus", "leak_rate": 0.4, "state_bits": 12},
     {"kind": "random", "units": 200, "spectral_radius": 2, "noise_after": 0.01},
 ):
-    stream = drive(reservoir, inputs)
-    print(hashlib.sha256(stream.take(600).tobytes()).hexdigest(), round(stream.log_growth(), 9))
+    dynamics = build(reservoir)
+    states = dynamics.run(inputs[:, None])
+    exponent = dynamics.diagnostics(dynamics.state)[0]["lyapunov"]
+    print(hashlib.sha256(states.tobytes()).hexdigest(), round(exponent, 11))
 for task, dim in (("narma", 9), ("classification", 5)):
     readout = {"channels": 6, "epochs": 3, "batch_size": 50}
     outcome = run_cell({"kind": task, "samples": 400}, {"dim": dim, "history_depth": 2}, readout)

@@ -23,7 +23,7 @@ CAPACITY = {
 }
 
 
-@pytest.mark.parametrize("reservoir", RESERVOIRS.kinds)
+@pytest.mark.parametrize("reservoir", ["hypercube", "random", "cycle", "delay_line"])
 @pytest.mark.parametrize("kind", [kind for kind in TASKS.kinds if kind != "series"])
 def test_every_task_runs_on_every_reservoir(kind, reservoir):
     sizes = {"samples": 3000} if kind != "anomaly" else {}

@@ -7,15 +7,13 @@ from typing import Any
 
 from .errors import CellError
 from .files import Files
-from .numerics.arrays import Array, Float32
-from .numerics.seeds import Purpose, substream
-from .readouts.base import Readout, States
+from .readouts.base import Readout
 from .reservoirs.base import Reservoir
-from .reservoirs.histogram import Histogram
-from .tasks.base import Outcome, Rig, Task
+from .tasks.base import Outcome, Task
+from .tasks.replicate import Replicate
 
-ROUNDING_REACHES_FULL_SIZE = 23 * math.log(2)
 _WORKING_BYTES = 64 * 2**20
+_GUESSED_WIDTH = 1000  # for a reservoir whose width is known only once it runs
 
 
 @dataclass(frozen=True)
@@ -40,12 +38,32 @@ class Experiment:
 
     def memory_bytes(self) -> int:
         """An estimate of the peak, beyond what the interpreter itself needs."""
-        units, rows = self.reservoir.size, self.task.split(self.files).train
+        channels, rows = self.task.channels(self.files), self.task.split(self.files).train
+        units = self.reservoir.width(channels, self.files) or _GUESSED_WIDTH
         return (
             _WORKING_BYTES
-            + self.reservoir.memory_bytes()
+            + self.reservoir.memory_bytes(channels, self.files)
             + self.task.memory_bytes(units, self.files)
             + (self.readout.memory_bytes(units, rows) if self.readout else 0)
+        )
+
+    def replicate(
+        self,
+        seed: int,
+        validation: bool = False,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> Replicate:
+        """With `validation`, the task is scored within its training rows, and sees no test row."""
+        split = self.task.split(self.files)
+        return Replicate(
+            reservoir=self.reservoir,
+            readout=self.readout,
+            seed=seed,
+            files=self.files,
+            split=split.within_training() if validation else split,
+            channels=self.task.channels(self.files),
+            histogram=self.histogram,
+            progress=progress,
         )
 
     def run(
@@ -54,34 +72,13 @@ class Experiment:
         validation: bool = False,
         progress: Callable[[float], None] = lambda share: None,
     ) -> Outcome:
-        """One replicate. Raises `CellError` if it has no result."""
-        from .reservoirs.stream import StateStream
-
-        histogram = Histogram(self.reservoir.activation.band()) if self.histogram else None
-        driven: list[StateStream] = []
-
-        def watch(sums: Float32) -> None:
-            progress(0.0)  # no headway to report, but a chance to be stopped
-            if histogram:
-                histogram.add(sums, driven[0].activation)
-
-        def drive(inputs: Array) -> States:
-            driven.append(StateStream(self.reservoir, seed, inputs, self.files, watch=watch))
-            return driven[0]
-
-        data_seed, readout_seed = substream(seed, Purpose.DATA), substream(seed, Purpose.READOUT)
-        values, traces, tolerance = self.task.evaluate(
-            Rig(drive, self.readout, data_seed, readout_seed, self.files, validation, progress)
-        )
-        growth = driven[0].log_growth()
-        values["realized_radius"] = driven[0].wiring.realized_radius
-        # A perturbation that vanishes outright has no finite exponent.
-        values["lyapunov"] = growth / driven[0].position if math.isfinite(growth) else None
-        values["chaotic"] = int(growth > ROUNDING_REACHES_FULL_SIZE)
-        if histogram:
-            values.update(histogram.values())
-            traces["histogram"] = histogram.trace()
-        for name, value in values.items():
+        """Score one replicate. Raises `CellError` if it has no result."""
+        replicate = self.replicate(seed, validation, progress)
+        outcome = self.task.evaluate(replicate)
+        values, traces = replicate.diagnostics()
+        outcome.values.update(values)
+        outcome.traces.update(traces)
+        for name, value in outcome.values.items():
             if isinstance(value, float) and not math.isfinite(value):
                 raise CellError(f"{name} is not finite")
-        return Outcome(values, traces, tolerance)
+        return outcome

@@ -1,9 +1,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..files import File, Files, Reader
-from ..numerics.arrays import Array, Float32
+from ..numerics.arrays import Array, round_up
 from ..numerics.elementary import Values
 from ..settings import Component
 
@@ -13,11 +14,17 @@ class Compiled(NamedTuple):
 
     function: Any
     parameters: Array
+    dtype: DTypeLike = np.float32
 
-    def __call__(self, s: Array) -> tuple[Float32, Float32]:
-        from .compiler import apply
+    def __call__(self, s: Array) -> tuple[Array, Array]:
+        """Values and slopes, exactly as a reservoir computes them."""
+        from ..numerics.tiles import GROUP
+        from .compiler import call
 
-        return apply(self, s)
+        padded, value, slope = np.zeros((3, round_up(s.size, GROUP)), self.dtype)
+        padded[: s.size] = s.ravel()
+        call(self.function.address, padded, value, slope, self.parameters.view(np.uint8))
+        return value[: s.size].reshape(s.shape), slope[: s.size].reshape(s.shape)
 
 
 class Activation(Component):
@@ -43,10 +50,11 @@ class Activation(Component):
         """The user's files that this activation is made of. Nothing in them is run."""
         return []
 
-    def compile(self, files: Files) -> Compiled:
+    def compile(self, files: Files, dtype: DTypeLike = np.float32) -> Compiled:
         from .compiler import compile_curve
 
-        return Compiled(compile_curve(self.curve), np.array(self.coefficients(), np.float32))
+        function = compile_curve(self.curve, np.dtype(dtype))
+        return Compiled(function, np.array(self.coefficients(), dtype), dtype)
 
     def describe(self) -> str:
         return f"{self.kind.replace('_', ' ')} activation"

@@ -1,8 +1,9 @@
 """Turn one arm's layered sections into an experiment."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from ..errors import Problem, SettingsError
+from ..errors import KeyPath, Problem, SettingsError
 from ..experiment import Experiment
 from ..files import File
 from .sections import FAMILIES, Tree, with_kinds
@@ -17,22 +18,39 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
     parts: dict[str, Any] = {}
     files: list[File] = []
     for name in (name for name in FAMILIES if name in sections):
-        place: tuple[str, ...] = (name,)
         try:
             parts[name] = FAMILIES[name].parse(plain(sections[name]))
-            if name == "task":
-                files += parts[name].sources(read)
-            elif name == "reservoir":
-                place = (name, "activation")
-                files += parts[name].activation.sources(read)
-            elif "reservoir" in parts:
-                problems += [p.under(name) for p in parts[name].unfit_for(parts["reservoir"].size)]
+            files += parts[name].sources(read)
         except SettingsError as error:
-            problems += [problem.under(*place) for problem in error.problems]
+            problems += [problem.under(name) for problem in error.problems]
         except FileNotFoundError as error:
-            key = "path" if name == "task" else "file"
-            problems.append(Problem((*place, key), read.explain_missing(str(error))))
+            place = _place_of(str(error), sections[name]) or ()
+            problems.append(Problem((name, *place), read.explain_missing(str(error))))
     if problems:
         raise SettingsError(*problems)
     by_name = {file.name: file for file in files}
-    return Experiment(parts["task"], parts["reservoir"], parts.get("readout"), by_name, histogram)
+    experiment = Experiment(
+        parts["task"], parts["reservoir"], parts.get("readout"), by_name, histogram
+    )
+    if problems := list(_misfits(experiment)):
+        raise SettingsError(*problems)
+    return experiment
+
+
+def _misfits(experiment: Experiment) -> Iterator[Problem]:
+    """Where parts that are each valid do not go together."""
+    reservoir, readout, files = experiment.reservoir, experiment.readout, experiment.files
+    channels = experiment.task.channels(files)
+    yield from (problem.under("reservoir") for problem in reservoir.unfit_for(channels, files))
+    if readout and (width := reservoir.width(channels, files)):
+        yield from (problem.under("readout") for problem in readout.unfit_for(width))
+
+
+def _place_of(text: str, tree: Any) -> KeyPath | None:
+    """The keys that lead to a value."""
+    if not isinstance(tree, dict | list):
+        return () if tree == text else None
+    for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree):
+        if (rest := _place_of(text, value)) is not None:
+            return (key, *rest)
+    return None

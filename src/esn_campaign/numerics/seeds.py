@@ -18,6 +18,10 @@ class Purpose(IntEnum):
     NOISE_AFTER = 104
     CONNECTIONS = 105
     REDRAW = 106
+    INPUT_BIAS = 107
+    INPUT_CONNECTIONS = 108
+    TRAINING_NOISE = 109
+    LAYER = 200  # and the numbers after it, one for each further layer of a stack
 
 
 def substream(seed: int, label: int) -> int:

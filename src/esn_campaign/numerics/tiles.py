@@ -1,4 +1,7 @@
-"""An explicit vector type for numba: a tile of float32, some rows of one register each.
+"""An explicit vector type for numba: a tile of floats, some rows of `WIDTH` lanes each.
+
+A row of float32 is one register. A tile has the precision of the array that it was loaded from, so
+one kernel serves both precisions.
 
 Arithmetic works lane by lane and is never reordered. A number or a one-row tile is repeated to
 match a taller tile. `WIDTH` follows the CPU, so a kernel that sums across lanes keeps `GROUP`
@@ -15,7 +18,14 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
 from . import elementary
 from .jit import inline, target_features
@@ -29,22 +39,32 @@ GROUP_ROWS = GROUP // WIDTH
 _INT = ir.IntType(32)
 _ROW = ir.VectorType(ir.FloatType(), WIDTH)
 _INT_ROW = ir.VectorType(_INT, WIDTH)
+_ROWS = {32: _ROW, 64: ir.VectorType(ir.DoubleType(), WIDTH)}
 
 
 class TileType(types.Type):
-    def __init__(self, rows: int) -> None:
-        self.rows = rows
-        super().__init__(name=f"Tile{rows}x{WIDTH}")
+    def __init__(self, rows: int, dtype: Any = types.float32) -> None:
+        self.rows, self.dtype = rows, dtype
+        super().__init__(name=f"Tile{rows}x{WIDTH}x{dtype}")
 
 
 @register_model(TileType)
 class _TileModel(models.PrimitiveModel):
     def __init__(self, manager: Any, tile: TileType) -> None:
-        super().__init__(manager, tile, ir.ArrayType(_ROW, tile.rows))
+        super().__init__(manager, tile, ir.ArrayType(_ROWS[tile.dtype.bitwidth], tile.rows))
+
+
+def _bits(row: Any) -> int:
+    return 32 if row.type == _ROW else 64
+
+
+def _integers(row: Any) -> Any:
+    """The type of a row of integers with the same bits."""
+    return ir.VectorType(ir.IntType(_bits(row)), WIDTH)
 
 
 def _join(builder: Any, rows: list[Any]) -> Any:
-    return cgutils.pack_array(builder, rows, _ROW)
+    return cgutils.pack_array(builder, rows)
 
 
 def _shuffle(builder: Any, row: Any, lanes: list[int]) -> Any:
@@ -52,28 +72,43 @@ def _shuffle(builder: Any, row: Any, lanes: list[int]) -> Any:
 
 
 def _repeat(builder: Any, number: Any) -> Any:
-    return _shuffle(builder, builder.insert_element(_ROW(None), number, _INT(0)), [0] * WIDTH)
+    empty = ir.VectorType(number.type, WIDTH)(None)
+    return _shuffle(builder, builder.insert_element(empty, number, _INT(0)), [0] * WIDTH)
 
 
-def _rows(context: Any, builder: Any, kind: Any, value: Any, count: int) -> list[Any]:
-    """A number or a tile as `count` rows."""
-    if isinstance(kind, TileType):
-        return list(cgutils.unpack_tuple(builder, value, kind.rows)) * (count // kind.rows)
-    return [_repeat(builder, context.cast(builder, value, kind, types.float32))] * count
+def _row_at(builder: Any, address: Any) -> Any:
+    """The address of a float as that of a row."""
+    return builder.bitcast(address, ir.VectorType(address.type.pointee, WIDTH).as_pointer())
+
+
+def _read_row(builder: Any, address: Any) -> Any:
+    return builder.load(_row_at(builder, address), align=4)
+
+
+def _rows(context: Any, builder: Any, kind: Any, value: Any, result: TileType) -> list[Any]:
+    """A number or a tile as rows like those of `result`."""
+    if not isinstance(kind, TileType):
+        return [_repeat(builder, context.cast(builder, value, kind, result.dtype))] * result.rows
+    rows = list(cgutils.unpack_tuple(builder, value, kind.rows))
+    if kind.dtype != result.dtype:
+        rows = [builder.fpext(row, _ROWS[64]) for row in rows]
+    return rows * (result.rows // kind.rows)
 
 
 def _call(builder: Any, name: str, *rows: Any) -> Any:
-    signature = ir.FunctionType(_ROW, [_ROW] * len(rows))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"{name}.v{WIDTH}f32")
-    return builder.call(function, rows)
+    signature = ir.FunctionType(rows[0].type, [row.type for row in rows])
+    full_name = f"{name}.v{WIDTH}f{_bits(rows[0])}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), rows)
 
 
 def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> None:
     """Give `function` a meaning on tiles; `emit` builds it for one row."""
 
     def result_type(*kinds: Any) -> TileType | None:
-        heights = [kind.rows for kind in kinds if isinstance(kind, TileType)]
-        return TileType(max(heights)) if heights else None
+        tiles = [kind for kind in kinds if isinstance(kind, TileType)]
+        if not tiles:
+            return None
+        return TileType(max(tile.rows for tile in tiles), max(tile.dtype for tile in tiles))
 
     # numba reads the typer's signature, so it cannot take *args.
     typers = {
@@ -85,7 +120,7 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> None:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = [
-            _rows(context, builder, kind, value, signature.return_type.rows)
+            _rows(context, builder, kind, value, signature.return_type)
             for kind, value in zip(signature.args, values, strict=True)
         ]
         return _join(builder, [emit(builder, *row) for row in zip(*operands, strict=True)])
@@ -96,23 +131,25 @@ def _lanewise(function: Any, arity: int, emit: Callable[..., Any]) -> None:
 
 
 def _less(builder: Any, x: Any, y: Any) -> Any:
-    return builder.bitcast(builder.sext(builder.fcmp_ordered("<", x, y), _INT_ROW), _ROW)
+    return builder.bitcast(builder.sext(builder.fcmp_ordered("<", x, y), _integers(x)), x.type)
 
 
 def _select(builder: Any, mask: Any, x: Any, y: Any) -> Any:
     """Each lane of the mask has all bits set, or none."""
-    mask, x, y = (builder.bitcast(row, _INT_ROW) for row in (mask, x, y))
+    floats = x.type
+    mask, x, y = (builder.bitcast(row, _integers(row)) for row in (mask, x, y))
     if WIDTH == 16:
-        chosen = builder.select(builder.icmp_signed("<", mask, _INT_ROW(None)), x, y)
+        chosen = builder.select(builder.icmp_signed("<", mask, mask.type(None)), x, y)
     else:  # AVX2's blend instruction would compete with the multipliers
         chosen = builder.xor(y, builder.and_(mask, builder.xor(x, y)))
-    return builder.bitcast(chosen, _ROW)
+    return builder.bitcast(chosen, floats)
 
 
 def _power_of_two(builder: Any, n: Any) -> Any:
-    # Adding 2²³ leaves the biased exponent in the low bits, with no conversion to trap on NaN.
-    biased = builder.bitcast(builder.fadd(n, _ROW([2.0**23 + 127] * WIDTH)), _INT_ROW)
-    return builder.bitcast(builder.shl(biased, _INT_ROW([23] * WIDTH)), _ROW)
+    # This sum leaves the biased exponent in the low bits, with no conversion to trap on NaN.
+    digits, bias = (23, 127) if _bits(n) == 32 else (52, 1023)
+    biased = builder.bitcast(builder.fadd(n, n.type([2.0**digits + bias] * WIDTH)), _integers(n))
+    return builder.bitcast(builder.shl(biased, biased.type([digits] * WIDTH)), n.type)
 
 
 def _clamp(builder: Any, x: Any, limit: Any) -> Any:
@@ -128,7 +165,7 @@ def sqrt(x: Tile) -> Tile:
 
 
 def clamp(x: Tile, limit: float) -> Tile:
-    """x held to ±limit. A NaN becomes one of the two."""
+    """A float32 tile held to ±limit. A NaN becomes one of the two."""
     raise TypeError("clamp of a tile exists only inside kernels")
 
 
@@ -155,6 +192,12 @@ for _function in elementary.PORTABLE:
     inline(_function)
 
 
+@overload(elementary.is_double, inline="always", strict=False)
+def _is_double(x: Any) -> Any:
+    answer = x.dtype == types.float64
+    return lambda x: answer
+
+
 def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     if isinstance(kind, types.CPointer):
         return array
@@ -177,20 +220,20 @@ def _addresses(context: Any, builder: Any, signature: Any, values: Any, count: i
 def _loader(read_row: Callable[[Any, Any], Any]) -> Any:
     def typer(_context: Any, array: Any, offset: Any, stride: Any, rows: Any) -> Any:
         count = getattr(rows, "literal_value", None)
-        if count is None or array.dtype != types.float32:
+        if count is None:
             return None
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             addresses = _addresses(context, builder, signature, values, count)
             return _join(builder, [read_row(builder, address) for address in addresses])
 
-        return TileType(count)(array, offset, stride, rows), emit
+        return TileType(count, array.dtype)(array, offset, stride, rows), emit
 
     return intrinsic(prefer_literal=True)(typer)
 
 
 # load(array, offset, stride, rows): each row is WIDTH consecutive floats.
-load = _loader(lambda b, address: b.load(b.bitcast(address, _ROW.as_pointer()), align=4))
+load = _loader(_read_row)
 # spread(array, offset, stride, rows): each row is one float, in every lane.
 spread = _loader(lambda b, address: _repeat(b, b.load(address)))
 
@@ -200,7 +243,7 @@ def store(_context: Any, array: Any, offset: Any, stride: Any, tile: Any) -> Any
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         addresses = _addresses(context, builder, signature, values, tile.rows)
         for row, address in zip(cgutils.unpack_tuple(builder, values[3]), addresses, strict=True):
-            builder.store(row, builder.bitcast(address, _ROW.as_pointer()), align=4)
+            builder.store(row, _row_at(builder, address), align=4)
 
     return types.none(array, offset, stride, tile), emit
 
@@ -209,6 +252,13 @@ def store(_context: Any, array: Any, offset: Any, stride: Any, tile: Any) -> Any
 def zeros(_context: Any, rows: Any) -> Any:
     count = rows.literal_value
     return TileType(count)(rows), lambda _c, builder, *_: _join(builder, [_ROW(None)] * count)
+
+
+@intrinsic(prefer_literal=True)
+def zeros_for(_context: Any, array: Any, rows: Any) -> Any:
+    """Zeros in the precision of `array`."""
+    count, row = rows.literal_value, _ROWS[array.dtype.bitwidth](None)
+    return TileType(count, array.dtype)(array, rows), lambda _c, b, *_: _join(b, [row] * count)
 
 
 @intrinsic
@@ -268,21 +318,39 @@ def slide(_context: Any, weights: Any, signal: Any, start: Any) -> Any:
 @intrinsic(prefer_literal=True)
 def load_pairs(_context: Any, array: Any, indices: Any, offset: Any, rows: Any) -> Any:
     """A tile of the pairs of floats that indices[offset:] pick from an array of pairs."""
-    count, per_row = rows.literal_value, WIDTH // 2
-    pair, wide = ir.DoubleType(), ir.IntType(64)
+    count, bits = rows.literal_value, array.dtype.bitwidth
+    # Floats are moved as words of 64 bits: one for a pair of float32, two for a pair of float64.
+    word, wide, per_pair, per_row = ir.DoubleType(), ir.IntType(64), bits // 32, WIDTH * bits // 64
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        pairs = builder.bitcast(_data(context, builder, array, values[0]), pair.as_pointer())
+        words = builder.bitcast(_data(context, builder, array, values[0]), word.as_pointer())
         picks = builder.gep(_data(context, builder, indices, values[1]), [values[2]])
-        tile = [ir.VectorType(pair, per_row)(None)] * count
+        tile = [ir.VectorType(word, per_row)(None)] * count
         for at in range(count * per_row):
-            index = builder.zext(builder.load(builder.gep(picks, [wide(at)])), wide)
-            value = builder.load(builder.gep(pairs, [index]))
+            pair, part = divmod(at, per_pair)
+            index = builder.zext(builder.load(builder.gep(picks, [wide(pair)])), wide)
+            start = builder.gep(words, [builder.mul(index, wide(per_pair))])
+            value = builder.load(builder.gep(start, [wide(part)]))
             row, lane = divmod(at, per_row)
             tile[row] = builder.insert_element(tile[row], value, _INT(lane))
-        return _join(builder, [builder.bitcast(row, _ROW) for row in tile])
+        return _join(builder, [builder.bitcast(row, _ROWS[bits]) for row in tile])
 
-    return TileType(count)(array, indices, types.intp, rows), emit
+    return TileType(count, array.dtype)(array, indices, types.intp, rows), emit
+
+
+@intrinsic(prefer_literal=True)
+def load_rows(_context: Any, array: Any, indices: Any, offset: Any, rows: Any) -> Any:
+    """A tile of the rows that indices[offset:] pick from an array of rows."""
+    count, wide = rows.literal_value, ir.IntType(64)
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        first = _row_at(builder, _data(context, builder, array, values[0]))
+        picks = builder.gep(_data(context, builder, indices, values[1]), [values[2]])
+        chosen = [builder.load(builder.gep(picks, [wide(at)])) for at in range(count)]
+        addresses = [builder.gep(first, [builder.zext(index, wide)]) for index in chosen]
+        return _join(builder, [builder.load(address, align=4) for address in addresses])
+
+    return TileType(count, array.dtype)(array, indices, types.intp, rows), emit
 
 
 @intrinsic
@@ -305,7 +373,7 @@ def group_sum(_context: Any, array: Any, offset: Any, stride: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rows = [
-            builder.load(builder.bitcast(address, _ROW.as_pointer()), align=4)
+            _read_row(builder, address)
             for address in _addresses(context, builder, signature, values, GROUP_ROWS)
         ]
         total = rows[0] if len(rows) == 1 else builder.fadd(*rows)
@@ -314,7 +382,7 @@ def group_sum(_context: Any, array: Any, offset: Any, stride: Any) -> Any:
             total = builder.fadd(total, _shuffle(builder, total, lanes))
         return builder.extract_element(total, _INT(0))
 
-    return types.float32(array, offset, stride), emit
+    return array.dtype(array, offset, stride), emit
 
 
 @intrinsic

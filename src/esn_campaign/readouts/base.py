@@ -3,10 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from ..errors import Problem
-from ..files import Files
+from ..files import File, Files, Reader
 from ..numerics.arrays import Array
 from ..settings import Component
+
+FITTING_SHARE = 0.8
+"""To choose a setting, this share of the training rows is fitted and the rest validates."""
 
 
 class States(Protocol):
@@ -37,6 +42,22 @@ class TrainingSet(NamedTuple):
     targets: Array  # (rows, outputs); one-hot for classes
     usable: Array  # False for rows whose target is unknown
     classify: bool
+    free_run_error: Callable[[Fitted], float] | None = None  # on the validation rows
+
+    def fitting_and_validation(self) -> tuple[Array, Array]:
+        """Two masks. The last fifth validates; that of each class, if classes are bunched."""
+        validation = _last_fifth(self.usable)
+        if self.classify:
+            shares = self.targets[validation].mean(axis=0)
+            if (2 * shares < self.targets[self.usable].mean(axis=0)).any():
+                by_class = [_last_fifth(self.usable & (rows > 0)) for rows in self.targets.T]
+                validation = np.any(by_class, axis=0) if np.any(by_class) else validation
+        return self.usable & ~validation, validation
+
+
+def _last_fifth(rows: Array) -> Array:
+    mask: Array = rows & (np.cumsum(rows) > max(1, int(np.count_nonzero(rows) * FITTING_SHARE)))
+    return mask
 
 
 class Fit(NamedTuple):
@@ -54,6 +75,11 @@ class Readout(Component):
         """How many states it sees in one row: x[t], x[t−1], … side by side, newest first."""
         return 1
 
+    @property
+    def sees_inputs(self) -> bool:
+        """Whether the inputs follow the states in a row."""
+        return False
+
     def fit(
         self,
         states: States,
@@ -67,6 +93,10 @@ class Readout(Component):
     def restore(self, arrays: Mapping[str, Array], seed: int, files: Files) -> Fitted:
         """The trained readout whose `arrays` these are."""
         raise NotImplementedError
+
+    def sources(self, read: Reader) -> list[File]:
+        """The user's files that this readout is made of. Nothing in them is run."""
+        return []
 
     def memory_bytes(self, units: int, rows: int) -> int:
         raise NotImplementedError

@@ -11,6 +11,11 @@ RELATIVE_FLOOR = 1e-14
 """Rounding blurs a Gram matrix's eigenvalues by up to about this share of its trace."""
 
 
+def rounding_error(trace: float, strength: float) -> float:
+    """How far the order in which a BLAS library adds could move a score: 1e-3 at the floor."""
+    return 1e-17 * trace / max(strength, RELATIVE_FLOOR * trace) if trace else 0.0
+
+
 def factor(gram: Float64, strength: float) -> Callable[[Float64], Float64]:
     """Factor once; the result solves (gram + strength·I)·w = right for any right-hand sides."""
     floor = RELATIVE_FLOOR * np.trace(gram)

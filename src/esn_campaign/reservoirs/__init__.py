@@ -1,12 +1,26 @@
-"""The hypercube reservoir, its calibration, and the classic controls."""
+"""One file a kind of reservoir."""
 
 from ..settings import Family
 from .base import Reservoir
 from .cycle import Cycle
 from .delay_line import DelayLine
 from .hypercube import Hypercube
+from .none import NoReservoir
+from .nvar import Nvar
 from .random_sparse import RandomSparse
+from .stack import Stack
 
 RESERVOIRS: Family[Reservoir] = Family(
-    "reservoir", (Hypercube, RandomSparse, Cycle, DelayLine), default="hypercube"
+    "reservoir",
+    (
+        Hypercube,
+        RandomSparse,
+        Cycle,
+        DelayLine,
+        Nvar,
+        Stack,
+        NoReservoir,
+    ),
+    default="hypercube",
+    aliases={"ngrc": "nvar", "ng_rc": "nvar"},
 )

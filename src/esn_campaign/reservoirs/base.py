@@ -1,82 +1,123 @@
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+"""What every reservoir is: settings that build dynamics, which turn inputs into states."""
 
-from pydantic import Field, SerializeAsAny
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, ClassVar, TypeAlias
 
-from ..activations import ACTIVATIONS
-from ..activations.base import Activation
-from ..activations.catalogue import Tanh
-from ..numerics.arrays import Float32
-from ..numerics.seeds import Purpose, substream
-from ..settings import Component, Family, Whole
+import numpy as np
+from pydantic import Field
 
-if TYPE_CHECKING:
-    from .engine import Recurrence
+from ..errors import Problem
+from ..files import File, Files, Reader
+from ..numerics.arrays import Array
+from ..settings import Component
 
-Feed: TypeAlias = Callable[[Float32, int, Float32], None]
-"""Writes the inputs' share of the sums: (all inputs, first step, a row of sums for each step)."""
+Weights: TypeAlias = Mapping[str, Any]
+"""Arrays by name, dense or sparse, in a layout that does not depend on the CPU."""
 
 
-class Wiring(NamedTuple):
-    """One drawn reservoir, at rest."""
+class Dynamics:
+    """One drawn reservoir. A subclass sets `size` and writes `rest` and `advance`.
 
-    recurrence: "Recurrence"
-    memory: Any  # the recurrence's weights and remembered states
-    depth: int  # how many past states it remembers
-    probe: Float32  # the perturbation whose growth gives the Lyapunov exponent
-    feed: Feed
-    realized_radius: float | None
+    All that changes over time lives in the state that `rest` makes, so that one set of weights can
+    serve many runs. `run`, `reset`, `snapshot` and `restore` work on a state that is kept here.
+    """
+
+    size: int  # the number of values in a row of states
+    weights: Weights = MappingProxyType({})
+    _state: Any = None
+
+    def rest(self) -> Any:
+        """A new state, as it is before the first input."""
+        raise NotImplementedError
+
+    def advance(self, state: Any, inputs: Array) -> Array:
+        """(steps, size) for inputs of shape (steps, channels). `state` is changed in place."""
+        raise NotImplementedError
+
+    def side_by_side(self, runs: int) -> "Dynamics":
+        """Independent runs, whose inputs are (steps, runs, channels), and their states likewise."""
+        return SideBySide([self] * runs)
+
+    def monitor(self, histogram: bool) -> None:
+        """Collect `diagnostics` from the next reset on. The states stay the same."""
+
+    def diagnostics(self, state: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Values and traces that describe the run that led to `state`."""
+        return {}, {}
+
+    @property
+    def state(self) -> Any:
+        if self._state is None:
+            self._state = self.rest()
+        return self._state
+
+    def run(self, inputs: Array) -> Array:
+        """The states after each input, going on from the last call."""
+        return self.advance(self.state, inputs)
+
+    def reset(self) -> None:
+        self._state = None
+
+    def snapshot(self) -> Any:
+        return copy.deepcopy(self.state)
+
+    def restore(self, snapshot: Any) -> None:
+        self._state = copy.deepcopy(snapshot)
+
+
+class SideBySide(Dynamics):
+    """Several runs, computed one after the other."""
+
+    def __init__(self, runs: Sequence[Dynamics]) -> None:
+        self._runs, self.size = runs, runs[0].size
+
+    def rest(self) -> list[Any]:
+        return [run.rest() for run in self._runs]
+
+    def advance(self, state: list[Any], inputs: Array) -> Array:
+        states = [run.advance(state[at], inputs[:, at]) for at, run in enumerate(self._runs)]
+        return np.stack(states, axis=1)
 
 
 class Reservoir(Component):
-    """x_t = (1 − leak)·x_{t−1} + leak·(f(s_t) + bias), where each kind defines the sums s_t."""
+    """Anything that turns inputs into states. A kind writes `build` and `describe`."""
 
-    activation: SerializeAsAny[Activation] = Field(
-        default_factory=Tanh, description="The units' nonlinearity f."
+    training_noise: float = Field(
+        0.0, ge=0, le=1e6, description="Std of Gaussian noise on the inputs, in training only."
     )
-    input_scaling: float = Field(0.1, ge=0, le=1e6, description="The scale of the input weights.")
-    leak_rate: float = Field(1.0, gt=0, le=1, description="The share of a state that is renewed.")
-    bias_scaling: float = Field(0.0, ge=0, le=1e6, description="The scale of the bias after f.")
-    state_bits: Whole | None = Field(
-        None, ge=2, le=24, title="bits", description="Round states to 2ⁿ − 1 even levels."
-    )
-    state_range: float = Field(
-        1.0, ge=1e-6, le=1e6, description="With `state_bits`: the levels span ± this."
-    )
-    noise_before: float = Field(0.0, ge=0, le=1e6, description="Std of Gaussian noise before f.")
-    noise_after: float = Field(0.0, ge=0, le=1e6, description="Std of Gaussian noise after f.")
 
-    nested: ClassVar[Mapping[str, Family[Any]]] = {"activation": ACTIVATIONS}
     default_readout: ClassVar[str] = "ridge"
 
-    @property
-    def size(self) -> int:
-        """The number of units."""
+    def build(self, seed: int, channels: int, files: Files) -> Dynamics:
         raise NotImplementedError
 
-    def wire(self, seed: int, channels: int, tracks: int) -> Wiring:
-        """Draw the weights. Track 0 is the state, and track 1, if any, its perturbation."""
-        raise NotImplementedError
+    def rebuild(self, weights: Weights, seed: int, channels: int, files: Files) -> Dynamics:
+        """The dynamics that had these `weights`, for a saved model."""
+        return self.build(seed, channels, files)
 
-    def memory_bytes(self) -> int:
-        raise NotImplementedError
+    def width(self, channels: int, files: Files) -> int | None:
+        """The number of values in a row of states, if it is known before building."""
+        return None
+
+    def sources(self, read: Reader) -> list[File]:
+        """The user's files that this reservoir is made of. Nothing in them is run."""
+        return []
+
+    def unfit_for(self, channels: int, files: Files) -> Iterator[Problem]:
+        """Why it cannot be driven by this many input channels."""
+        return iter(())
+
+    def memory_bytes(self, channels: int, files: Files) -> int:
+        return 0
 
     def replicates_differ(self) -> bool:
         """Whether the reservoir draws anything from the replicate's seed."""
         return True
 
-    def bias(self, seed: int) -> Float32:
-        from ..numerics.twister import uniform64
-
-        return uniform64(substream(seed, Purpose.BIAS), self.size) * self.bias_scaling
-
-    def _describe_units(self) -> str:
-        phrases = [f"input scaling {self.input_scaling:g}", f"leak rate {self.leak_rate:g}"]
-        optional = {
-            f"bias scaling {self.bias_scaling:g}": self.bias_scaling,
-            f"states rounded to {self.state_bits} bits over ±{self.state_range:g}": self.state_bits,
-            f"Gaussian noise of std {self.noise_before:g} before the activation": self.noise_before,
-            f"Gaussian noise of std {self.noise_after:g} after the activation": self.noise_after,
-        }
-        phrases += [phrase for phrase, used in optional.items() if used]
-        return f"{', '.join(phrases)} and {self.activation.describe()}"
+    def describe_training_noise(self) -> str:
+        """A clause to follow `describe`, or nothing."""
+        if not self.training_noise:
+            return ""
+        return f", trained with Gaussian noise of std {self.training_noise:g} on its inputs"

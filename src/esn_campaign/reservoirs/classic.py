@@ -1,46 +1,33 @@
-"""What the classic control reservoirs share."""
+"""What the reservoirs with one matrix of recurrent weights share."""
 
-import functools
+from typing import TYPE_CHECKING, ClassVar
 
-from pydantic import Field
+from .base import Weights
+from .units import Precision, Recurrent
 
-from ..numerics.arrays import Array, aligned_zeros, round_up
-from ..numerics.seeds import Purpose, substream
-from ..settings import Whole
-from .base import Feed, Reservoir, Wiring
+if TYPE_CHECKING:
+    from .unit_dynamics import Wiring
+
+MAX_UNITS = 65536  # the kernels number the units with 16 bits
+# Above this share of connections, multiplying by all the zeros too is faster than skipping them.
+_DENSE_FROM = 0.15
 
 
-class Classic(Reservoir):
-    """s[v] = Σ_k weights[v,k]·x_{t−1}[sources[v,k]] + Σ_c input_weights[c,v]·u[c]"""
+class Classic(Recurrent):
+    """s_t = W·x_{t−1} + Win·u_t + bias, where W is a SciPy sparse array."""
 
-    units: Whole = Field(256, ge=1, le=65536, description="The number of units.")
+    precision: Precision = "single"
 
-    @property
-    def size(self) -> int:
-        return self.units
+    has_lanes: ClassVar[bool] = True
 
-    def connections(self, seed: int) -> tuple[Array, Array, float | None]:
-        """sources[v, k], weights[v, k] and their spectral radius."""
-        raise NotImplementedError
+    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
+        from .kernels import dense, lanes, sparse
+        from .unit_dynamics import Wiring
 
-    def input_weights(self, seed: int, channels: int) -> Array:
-        raise NotImplementedError
-
-    def memory_bytes(self) -> int:
-        return 1024 * self.units
-
-    def wire(self, seed: int, channels: int, tracks: int) -> Wiring:
-        from ..numerics.twister import uniform64, unit_length
-        from .sparse_kernels import RECURRENCE, arrange
-
-        sources, weights, radius = self.connections(seed)
-        probe = unit_length(uniform64(substream(seed, Purpose.PROBE), self.units))
-        memory = arrange(sources, weights)
-        return Wiring(RECURRENCE, memory, 1, probe, self._feed(seed, channels), radius)
-
-    def _feed(self, seed: int, channels: int) -> Feed:
-        from .engine import PADDING, feed_dense
-
-        weights = aligned_zeros(channels, round_up(self.units, PADDING))
-        weights[:, : self.units] = self.input_weights(seed, channels)
-        return functools.partial(feed_dense, weights)
+        # All three add up a unit's connections in the same order, and so give the same bits.
+        matrix = weights["W"]
+        if side_by_side:
+            return Wiring(lanes.RECURRENCE, sparse.arrange(matrix, self.dtype))
+        if matrix.nnz >= _DENSE_FROM * matrix.shape[0] ** 2:
+            return Wiring(dense.RECURRENCE, dense.arrange(matrix, self.dtype))
+        return Wiring(sparse.RECURRENCE, sparse.arrange(matrix, self.dtype))

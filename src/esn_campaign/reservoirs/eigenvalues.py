@@ -4,18 +4,13 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array, linalg
 
 from ..errors import CellError
-from ..numerics.arrays import Array
 
 _DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
 _POWER = 8
 
 
-def spectral_radius(sources: Array, weights: Array) -> float:
-    """Of the matrix whose row v has weights[v] in the columns sources[v]."""
-    size, fan_in = sources.shape
-    starts = np.arange(size + 1, dtype=np.int32) * fan_in
-    entries = (weights.ravel().astype(float), sources.ravel().astype(np.int32), starts)
-    matrix = csr_array(entries, (size, size))
+def spectral_radius(weights: csr_array) -> float:
+    matrix = weights.astype(float)
     # Units on no cycle add only zero eigenvalues, but ill-conditioned ones that mislead solvers.
     count, labels = csgraph.connected_components(matrix, connection="strong")
     sizes = np.bincount(labels)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..activations.base import Compiled
-from ..numerics.arrays import Float32
+from ..numerics.arrays import Array
 
 # Bins of |s|: each doubling from 2⁻¹⁶ to 2⁴ is split in four, so float bits give the bin exactly.
 _LOWEST, _HIGHEST, _SPLITS = -16, 4, 4
@@ -17,8 +17,8 @@ class Histogram:
         self._counts = np.zeros(_BINS, np.int64)
         self._slope_sum, self._inside = 0.0, 0
 
-    def add(self, sums: Float32, activation: Compiled) -> None:
-        sizes = np.abs(sums).ravel()
+    def add(self, sums: Array, activation: Compiled) -> None:
+        sizes = np.abs(sums, dtype=np.float32).ravel()
         bins = np.clip((sizes.view(np.int32) >> 21) - _FIRST, 0, _BINS - 1)
         self._counts += np.bincount(bins, minlength=_BINS)
         self._slope_sum += float(activation(sums)[1].sum(dtype=np.float64))

@@ -1,11 +1,12 @@
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ..numerics.arrays import Array
+from ..files import Files
 from ..numerics.seeds import Purpose, substream
-from .classic import Classic
+from ..settings import Whole
+from .classic import MAX_UNITS, Classic
 from .memo import remembered
 
 
@@ -17,6 +18,7 @@ class RandomSparse(Classic):
     """
 
     kind: Literal["random"] = "random"
+    units: Whole = Field(256, ge=1, le=MAX_UNITS, description="The number of units.")
     spectral_radius: float = Field(
         0.95, gt=0, le=100, title="radius", description="The largest |eigenvalue| of the weights."
     )
@@ -28,8 +30,11 @@ class RandomSparse(Classic):
     def fan_in(self) -> int:
         return max(1, round(self.connectivity * self.units))
 
-    def memory_bytes(self) -> int:
-        return super().memory_bytes() + 56 * self.units * self.fan_in
+    def width(self, channels: int, files: Files) -> int:
+        return self.units
+
+    def memory_bytes(self, channels: int, files: Files) -> int:
+        return self.units * (1024 + 64 * self.fan_in)
 
     def describe(self) -> str:
         return (
@@ -37,21 +42,18 @@ class RandomSparse(Classic):
             f"weights, scaled to spectral radius {self.spectral_radius:g}, {self._describe_units()}"
         )
 
-    def connections(self, seed: int) -> tuple[Array, Array, float]:
-        from ..numerics.twister import uniform64
+    def recurrent_weights(self, seed: int, files: Files) -> tuple[Any, float]:
+        from scipy.sparse import csr_array
+
         from .eigenvalues import spectral_radius
 
         generator = np.random.default_rng(substream(seed, Purpose.CONNECTIONS))
         shape = (self.units, self.fan_in)
         sources = np.sort([generator.choice(*shape, replace=False) for _ in range(self.units)])
-        weights = uniform64(substream(seed, Purpose.RECURRENT), sources.size).reshape(shape)
-        radius = remembered((self.kind, shape, seed), lambda: spectral_radius(sources, weights))
+        weights = self._uniform(seed, Purpose.RECURRENT, sources.size, 1)
+        starts = np.arange(self.units + 1, dtype=np.int32) * self.fan_in
+        matrix = csr_array((weights, sources.ravel().astype(np.int32), starts), (self.units,) * 2)
+        radius = remembered((self.kind, shape, seed), lambda: spectral_radius(matrix))
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
         scale = np.float32(self.spectral_radius / radius)
-        return sources, weights * scale, float(scale) * radius
-
-    def input_weights(self, seed: int, channels: int) -> Array:
-        from ..numerics.twister import uniform64
-
-        draws = uniform64(substream(seed, Purpose.INPUT), channels * self.units)
-        return draws.reshape(channels, self.units) * self.input_scaling
+        return matrix * scale, float(scale) * radius

@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -6,8 +6,9 @@ from pydantic import Field
 from ..errors import CellError
 from ..files import Files
 from ..numerics.arrays import Float32
-from .base import Drawn, Outcome, Rig, Split, Value
-from .supervised import Dataset, train_and_test
+from .base import Outcome, Seeded, Value
+from .split import Split
+from .supervised import Dataset, Supervised, Tested
 from .waves import phase, sine
 
 _WARMUP, _TRAIN, _BASELINE, _WINDOW, _WINDOWS = 500, 2800, 1200, 200, 30
@@ -19,7 +20,7 @@ _FAULTS = {
 }
 
 
-class Anomaly(Drawn):
+class Anomaly(Seeded, Supervised):
     """Learn to predict a normal signal, then flag the windows in which prediction fails
 
     u = 0.6·sin φ + 0.2·sin 3φ + offset + noise, with φ = 0.1·speed·t. Of 30 windows, 6–8 have
@@ -28,6 +29,8 @@ class Anomaly(Drawn):
 
     kind: Literal["anomaly"] = "anomaly"
     threshold: float = Field(10, gt=0, description="Flag a window above this × the baseline RMSE.")
+
+    tunable: ClassVar[frozenset[str]] = frozenset({"threshold"})
 
     def metrics(self) -> tuple[str, ...]:
         return ("baseline_rmse",)
@@ -42,12 +45,14 @@ class Anomaly(Drawn):
             f"flagged above {self.threshold:g} times the baseline; {self._describe_seed()})"
         )
 
-    def evaluate(self, rig: Rig) -> Outcome:
-        stretches = _stretches(self._seed(rig))
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        stretches = _stretches(self._seed(seed))
         inputs = np.concatenate([stretch[:-1] for stretch in stretches])
         targets = np.concatenate([stretch[1:] for stretch in stretches])[_WARMUP:, None]
-        tested = train_and_test(rig, Dataset(inputs, _WARMUP, targets, self.split({})))
-        squares = (tested.predictions - targets[tested.rows]).ravel() ** 2
+        return Dataset(inputs[:, None], _WARMUP, targets, target_names=["u"], horizon=1)
+
+    def score(self, data: Dataset, tested: Tested) -> Outcome:
+        squares = (tested.predictions - data.targets[tested.rows]).ravel() ** 2
         baseline = float(np.sqrt(squares[:_BASELINE].mean()))
         if baseline == 0:
             raise CellError("the baseline RMSE is 0, so no window has a ratio")
@@ -62,9 +67,7 @@ class Anomaly(Drawn):
             **{f"window_ratio_{window}": ratio for window, ratio in enumerate(ratios, 1)},
         }
         windows = {"ratios": ratios, "threshold": self.threshold, "faults": list(_FAULTS)}
-        return Outcome(
-            values | tested.outcome.values, {**tested.outcome.traces, "windows": windows}
-        )
+        return Outcome(values, {"windows": windows})
 
 
 def _stretches(seed: int) -> list[Float32]:

@@ -1,7 +1,7 @@
 """Forecasting the two standard chaotic systems."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,13 +9,17 @@ from pydantic import Field
 from ..files import Files
 from ..numerics.arrays import Float64
 from ..settings import Whole
-from .base import MAX_STEPS, Drawn, Outcome, Rig, Sampled, Split
-from .forecast import forecast
-from .supervised import NRMSE_DEFINITION
+from .base import MAX_STEPS, Outcome, Sampled, Seeded
+from .forecast import forecast_data, forecast_outcome
+from .scores import NRMSE_DEFINITION
+from .split import Split
+from .supervised import Dataset, Supervised, Tested
 
 
-class _Attractor(Sampled, Drawn):
+class _Attractor(Sampled, Seeded, Supervised):
     horizon: Whole = Field(10, ge=1, le=MAX_STEPS, description="Samples ahead to predict.")
+
+    variables: ClassVar[tuple[str, ...]] = ("x",)
 
     def series(self, seed: int, length: int) -> Float64:
         """(length, variables), from a random start, after the approach to the attractor."""
@@ -27,11 +31,16 @@ class _Attractor(Sampled, Drawn):
     def split(self, files: Files) -> Split:
         return Split.of(self.samples, self.train_fraction, self.horizon)
 
-    def evaluate(self, rig: Rig) -> Outcome:
-        series = self.series(self._seed(rig), self.warmup + self.samples + self.horizon)
-        return forecast(
-            rig, series, series, np.ones(len(series), bool), self.warmup, self.split({})
-        )
+    def channels(self, files: Files) -> int:
+        return len(self.variables)
+
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        series = self.series(self._seed(seed), self.warmup + self.samples + self.horizon)
+        known, names = np.ones(len(series), bool), self.variables
+        return forecast_data(series, series, known, self.warmup, split, names, names)
+
+    def score(self, data: Dataset, tested: Tested) -> Outcome:
+        return forecast_outcome(data, tested)
 
     def _describe_forecast(self) -> str:
         return (
@@ -69,6 +78,8 @@ class Lorenz(_Attractor):
 
     kind: Literal["lorenz"] = "lorenz"
     interval: float = Field(0.02, ge=1e-3, le=1, description="The time between samples.")
+
+    variables: ClassVar[tuple[str, ...]] = ("x", "y", "z")
 
     def describe(self) -> str:
         return (

@@ -1,20 +1,17 @@
-from collections.abc import Callable, Iterator
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from pydantic import Field
 
 from ..errors import Problem
 from ..files import File, Files, Reader
-from ..numerics.arrays import Array
-from ..readouts.base import Readout, States
 from ..settings import Component, Seed, Whole
+from .replicate import Replicate
+from .split import Split
 
 Value: TypeAlias = float | int | str | None
 
 MAX_STEPS = 10**8
-VALIDATION_SHARE = 0.8
-"""While tuning, this share of the training rows trains and the rest stand in for the test rows."""
-_LEAST_TRAIN, _LEAST_TEST = 5, 2
 
 Warmup: TypeAlias = Annotated[
     Whole, Field(ge=0, le=MAX_STEPS, description="First steps, whose states are dropped.")
@@ -34,45 +31,10 @@ class Outcome(NamedTuple):
     tolerance: float = 0.0  # how far another BLAS library could move the scores
 
 
-class Rig(NamedTuple):
-    """What a task is run on."""
-
-    drive: Callable[[Array], States]
-    readout: Readout | None
-    data_seed: int
-    readout_seed: int
-    files: Files
-    validation: bool  # score on the end of the training rows, and never look at the test rows
-    progress: Callable[[float], None]
-
-
-class Split(NamedTuple):
-    """Row counts, in time order."""
-
-    train: int
-    gap: int
-    test: int
-
-    @classmethod
-    def of(cls, rows: int, train_fraction: float, gap: int = 0) -> "Split":
-        train = int(rows * train_fraction)
-        return cls(train, gap, rows - train - gap)
-
-    def within_training(self) -> "Split":
-        return Split.of(self.train, VALIDATION_SHARE, self.gap)
-
-    def shortfall(self, key: str, remedy: str) -> Iterator[Problem]:
-        if self.train < _LEAST_TRAIN or self.test < _LEAST_TEST:
-            yield Problem(
-                (key,),
-                f"Too few rows: this leaves {max(self.train, 0)} training rows and "
-                f"{max(self.test, 0)} test rows, where at least {_LEAST_TRAIN} and "
-                f"{_LEAST_TEST} are needed. {remedy}",
-            )
-
-
 class Task(Component):
     has_readout: ClassVar[bool] = True
+    tunable: ClassVar[frozenset[str]] = frozenset()
+    """The settings that do not change what is scored."""
 
     def metrics(self) -> tuple[str, ...]:
         """The values that get a table, the main one first."""
@@ -81,8 +43,20 @@ class Task(Component):
     def split(self, files: Files) -> Split:
         raise NotImplementedError
 
-    def evaluate(self, rig: Rig) -> Outcome:
+    def evaluate(self, replicate: Replicate) -> Outcome:
         raise NotImplementedError
+
+    def channels(self, files: Files) -> int:
+        """The number of inputs at each step."""
+        return 1
+
+    def scored(self, files: Files) -> Any:
+        """A value for JSON that is equal for tasks that score the same targets, seed by seed."""
+        return self.model_dump(mode="json", exclude=set(self.tunable))
+
+    def aligned_with(self, others: Sequence[tuple["Task", Files]]) -> Self:
+        """This task, kept to the rows that the other arms' tasks have too."""
+        return self
 
     def memory_bytes(self, units: int, files: Files) -> int:
         return 200 * sum(self.split(files))
@@ -100,7 +74,7 @@ class Task(Component):
         return False
 
 
-class Drawn(Task):
+class Seeded(Task):
     """A task whose data is drawn at random."""
 
     seed: DataSeed = None
@@ -108,8 +82,8 @@ class Drawn(Task):
     def replicates_differ(self) -> bool:
         return self.seed is None
 
-    def _seed(self, rig: Rig) -> int:
-        return rig.data_seed if self.seed is None else self.seed
+    def _seed(self, replicate_seed: int) -> int:
+        return replicate_seed if self.seed is None else self.seed
 
     def _describe_seed(self) -> str:
         return "drawn afresh for each seed" if self.seed is None else f"data seed {self.seed}"

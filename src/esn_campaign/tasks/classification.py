@@ -3,16 +3,18 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from ..files import Files
 from ..numerics.arrays import Array, Float32
-from .base import Drawn, Outcome, Rig, Sampled, Samples, TrainFraction
-from .supervised import Dataset, classification_outcome, train_and_test
+from .base import Sampled, Samples, Seeded, TrainFraction
+from .split import Split
+from .supervised import Dataset, Supervised
 from .waves import phase, sine
 
 _RATES = {"sine": 0.11, "square": 0.13, "triangle": 0.12, "chirp": 0.10}
 _BLOCK = 40
 
 
-class Classification(Sampled, Drawn):
+class Classification(Sampled, Seeded, Supervised):
     """Tell at every step whether a noisy signal is a sine, a square, a triangle or a chirp"""
 
     kind: Literal["classification"] = "classification"
@@ -29,16 +31,17 @@ class Classification(Sampled, Drawn):
             f"±{self.noise:g} ({self._describe_rows()}; {self._describe_seed()})"
         )
 
-    def evaluate(self, rig: Rig) -> Outcome:
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
         from ..numerics.twister import uniform32
 
         steps = np.arange(self.samples)
         labels = steps // _BLOCK % len(_RATES)
         lead_in = sine(phase(_RATES["sine"], np.arange(self.warmup)))
         signal = np.concatenate([lead_in, _waves(labels, steps % _BLOCK)])
-        signal += uniform32(self._seed(rig), len(signal), -self.noise, self.noise)
-        data = Dataset(signal, self.warmup, np.eye(len(_RATES))[labels], self.split({}))
-        return classification_outcome(train_and_test(rig, data, classify=True), labels, [*_RATES])
+        signal += uniform32(self._seed(seed), len(signal), -self.noise, self.noise)
+        return Dataset(
+            signal[:, None], self.warmup, labels[:, None], classes=[*_RATES], target_names=["wave"]
+        )
 
 
 def _waves(labels: Array, positions: Array) -> Float32:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..numerics.arrays import Float64
-from ..readouts.base import States
-from .base import Split
+from ..numerics.arrays import Array, Float64
+from .replicate import Replicate
+from .split import Split
 
 TARGET_BLOCK = 128  # enough for matrix products at full speed, few enough to stop soon after a cut
 
@@ -14,18 +14,28 @@ def probe_bytes(units: int, split: Split) -> int:
 
 
 class LinearProbe:
-    """Factors the training rows once. Without centring there is no intercept."""
+    """Factors the training rows once. They begin at step `start` of the inputs.
 
-    def __init__(self, states: States, split: Split, ridge: float, centre: bool) -> None:
-        from ..readouts.normal_equations import factor
+    Without centring there is no intercept. A ridge of None is the weakest that rounding allows.
+    """
 
-        rows, filled = np.empty((split.train + split.test, states.size)), 0
-        for chunk in states.chunks(len(rows)):
-            rows[filled : (filled := filled + len(chunk))] = chunk
+    def __init__(
+        self, replicate: Replicate, inputs: Array, start: int, ridge: float | None, centre: bool
+    ) -> None:
+        from ..readouts.normal_equations import RELATIVE_FLOOR, factor, rounding_error
+
+        split = replicate.split
+        states = replicate.drive(replicate.with_training_noise(inputs, start + split.train), start)
+        rows = states.take(split.train + split.test, np.float64)
         if centre:
             rows -= rows[: split.train].mean(axis=0)
         self._train, self._test = rows[: split.train], rows[split.train :]
-        self._solve = factor(self._train.T @ self._train, ridge)
+        gram = self._train.T @ self._train
+        strength = RELATIVE_FLOOR * np.trace(gram) if ridge is None else ridge
+        self._solve, self.tolerance = (
+            factor(gram, strength),
+            rounding_error(np.trace(gram), strength),
+        )
 
     def r2(self, targets: Float64) -> Float64:
         """The squared correlation on the test rows, for each row of (targets, time)."""

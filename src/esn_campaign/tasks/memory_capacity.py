@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -7,16 +7,21 @@ from pydantic import Field
 from ..errors import Problem
 from ..files import Files
 from ..numerics.arrays import Float64
-from ..settings import Whole
-from .base import Drawn, Outcome, Rig, Sampled, Samples, Split, TrainFraction, Value, Warmup
+from ..settings import FOLDED, Whole
+from .base import Outcome, Sampled, Samples, Seeded, TrainFraction, Value, Warmup
 from .linear_probe import TARGET_BLOCK, LinearProbe, probe_bytes
+from .replicate import Replicate
+from .split import Split
 
 _FAINT, _PATIENCE = 0.01, 20
 _LANDMARKS = {"k50": 0.5, "k10": 0.1, "k01": 0.01}
 _SHOWN_LAGS = 150
+# By chance, test rows · r² is χ² with one degree of freedom, and passes 12 once in 2,000.
+_CHANCE_BAR = 12
+_LEAST_TEST = 100
 
 
-class MemoryCapacity(Sampled, Drawn):
+class MemoryCapacity(Sampled, Seeded):
     """Jaeger's linear memory capacity: how many past inputs a linear readout can recall
 
     TotalMC = Σ_k r²(k), for u[t−k], up to and including the first 20 lags in a row below 0.01
@@ -26,10 +31,20 @@ class MemoryCapacity(Sampled, Drawn):
     warmup: Warmup = 2000
     samples: Samples = 15000
     train_fraction: TrainFraction = 0.7
-    max_lag: Whole = Field(2000, ge=1, description="The last lag; as many samples give no row.")
-    ridge: float = Field(1e-4, ge=0, description="The strength of the ridge regression.")
+    max_lag: Whole = Field(
+        2000,
+        ge=1,
+        description="The longest lag that is tested. The first `max_lag` samples are not scored.",
+    )
+    ridge: float | None = Field(
+        None, ge=0, description="Its strength; else the weakest that the states' size allows."
+    )
+    sum_over: Annotated[Literal["significant", "until_faint", "all"], FOLDED] = Field(
+        "significant", description="The lags that count: above chance, up to the stop, or all."
+    )
 
     has_readout: ClassVar[bool] = False
+    tunable: ClassVar[frozenset[str]] = frozenset({"ridge"})
 
     def metrics(self) -> tuple[str, ...]:
         return ("total_mc",)
@@ -38,43 +53,55 @@ class MemoryCapacity(Sampled, Drawn):
         return Split.of(self.samples - self.max_lag, self.train_fraction)
 
     def conflicts(self) -> Iterator[Problem]:
-        return self.split({}).shortfall("samples", "Raise `samples` or lower `max_lag`.")
+        return self.split({}).shortfall(
+            "samples", "Raise `samples` or lower `max_lag`.", _LEAST_TEST
+        )
 
     def memory_bytes(self, units: int, files: Files) -> int:
         return super().memory_bytes(units, files) + probe_bytes(units, self.split(files))
 
     def describe(self) -> str:
+        regression = "a least-squares fit with an intercept"
+        if self.ridge is not None:
+            regression = f"a ridge regression of strength {self.ridge:g}"
+        lags = f", until 20 in a row are below 0.01 or lag {self.max_lag} is reached"
+        if self.sum_over == "all":
+            lags = f" to {self.max_lag}"
+        if chance := self._chance(self.split({})):
+            lags += f"; values below {chance:.2g}, which chance could explain, count as 0"
         return (
             f"linear memory capacity ({self._describe_rows()}; {self._describe_seed()}; TotalMC "
-            f"sums the squared test correlation of a ridge regression of strength {self.ridge:g} "
-            f"over lags from 1, until 20 in a row are below 0.01 or lag {self.max_lag} is reached)"
+            f"sums the squared test correlation of {regression} over lags from 1{lags})"
         )
 
-    def evaluate(self, rig: Rig) -> Outcome:
+    def evaluate(self, replicate: Replicate) -> Outcome:
         from ..numerics.twister import uniform32
 
-        split = self.split({}).within_training() if rig.validation else self.split({})
+        split = replicate.split
         start, rows = self.warmup + self.max_lag, sum(split)
-        u = uniform32(self._seed(rig), start + rows, -1, 1)
-        states = rig.drive(u)
-        states.skip(start)
-        probe = LinearProbe(states, split, self.ridge, centre=False)
+        u = uniform32(self._seed(replicate.data_seed), start + rows, -1, 1)
+        probe = LinearProbe(replicate, u, start, self.ridge, centre=self.ridge is None)
         by_lag = np.lib.stride_tricks.sliding_window_view(u, rows)[start::-1]
         curve, end = np.zeros(0), None
         while end is None and len(curve) < self.max_lag:
-            rig.progress(0.7)
+            replicate.progress(0.7)
             lags = slice(len(curve) + 1, min(len(curve) + TARGET_BLOCK, self.max_lag) + 1)
             curve = np.append(curve, probe.r2(np.array(by_lag[lags], np.float64, order="C")))
-            end = _end_of_memory(curve)
+            curve[curve < self._chance(split)] = 0
+            end = None if self.sum_over == "all" else _end_of_memory(curve)
         curve = curve[:end]
         values: dict[str, Value] = {"total_mc": float(curve.sum())}
         for name, level in _LANDMARKS.items():
             values[name] = int(np.flatnonzero(curve > level).max(initial=-1)) + 1
-        values["cut_off"] = int(end is None)
+        values["cut_off"] = int(_end_of_memory(curve) is None)
         shown = np.unique(np.linspace(0, len(curve) - 1, _SHOWN_LAGS).round().astype(int))
-        return Outcome(
-            values, {"memory": {"lags": (shown + 1).tolist(), "r2": curve[shown].tolist()}}
-        )
+        memory = {"lags": (shown + 1).tolist(), "r2": curve[shown].tolist()}
+        return Outcome(values, {"memory": memory}, probe.tolerance)
+
+    def _chance(self, split: Split) -> float:
+        """The r² below which a lag counts as 0, if chance could defeat the stop rule."""
+        bar = _CHANCE_BAR / split.test
+        return bar if self.sum_over == "significant" and bar > _FAINT else 0.0
 
 
 def _end_of_memory(curve: Float64) -> int | None:

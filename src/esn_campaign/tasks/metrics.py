@@ -17,6 +17,7 @@ class Metric:
 METRICS = {
     "nrmse": Metric("NRMSE", "lower"),
     "r2": Metric("R²", "higher"),
+    "nmse": Metric("NMSE", "lower"),
     "rmse": Metric("RMSE", "lower", None),
     "persistence_nrmse": Metric("Persistence NRMSE"),
     "persistence_r2": Metric("Persistence R²"),

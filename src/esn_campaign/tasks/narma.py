@@ -5,11 +5,15 @@ import numpy as np
 from pydantic import Field
 
 from ..errors import CellError, Problem
+from ..files import Files
+from ..model.scaling import Scaling
 from ..numerics.arrays import Float32, Float64
 from ..numerics.seeds import Purpose, substream
 from ..settings import FOLDED, Whole
-from .base import Drawn, Outcome, Rig, Sampled
-from .supervised import NRMSE_DEFINITION, Dataset, regression_outcome, train_and_test
+from .base import Sampled, Seeded
+from .scores import NRMSE_DEFINITION
+from .split import Split
+from .supervised import Dataset, Supervised
 
 _STANDARD = {10: (0.3, 0.05, 0.1), 20: (0.3, 0.05, 0.01), 30: (0.2, 0.04, 0.001)}
 _ARCHIVE = (0.3, 0.05, 0.1)
@@ -17,7 +21,7 @@ _DIVERGED = 10
 _MAX_DRAWS = 100
 
 
-class Narma(Sampled, Drawn):
+class Narma(Sampled, Seeded, Supervised):
     """Reproduce a nonlinear filter of uniform noise, with a memory of `order` steps
 
     standard  y[t+1] = a·y[t] + b·y[t]·Σ_{i<n} y[t−i] + 1.5·u[t−n+1]·u[t] + d, in tanh for n = 20
@@ -28,12 +32,15 @@ class Narma(Sampled, Drawn):
     variant: Annotated[Literal["standard", "archive"], FOLDED] = Field(
         "standard", description="The literature's equation, or the archive's; scores differ."
     )
-    order: Whole = Field(10, description="10, 20 or 30.")
+    order: Whole = Field(10, ge=1, le=1000, description="10, 20 or 30; any for `archive`.")
 
     def conflicts(self) -> Iterator[Problem]:
         yield from super().conflicts()
-        if self.order not in _STANDARD:
-            yield Problem(("order",), f"NARMA-{self.order} is not defined. Use 10, 20 or 30.")
+        if self.variant == "standard" and self.order not in _STANDARD:
+            yield Problem(
+                ("order",),
+                "The standard orders are 10, 20 and 30. Use one of them, or `variant: archive`.",
+            )
 
     def metrics(self) -> tuple[str, ...]:
         return "nrmse", "r2"
@@ -43,6 +50,7 @@ class Narma(Sampled, Drawn):
         return (
             f"NARMA-{self.order} in the {self.variant} variant"
             f"{caveat if self.variant == 'archive' else ''} ({self._describe_rows()}; "
+            "u is uniform on [0, 0.5), and the reservoir's input is 4u − 1; "
             f"{self._describe_seed()}; {NRMSE_DEFINITION})"
         )
 
@@ -58,16 +66,17 @@ class Narma(Sampled, Drawn):
         narma(u.astype(np.float64), y, order, lag, abd, archive or order == 20)
         return 4 * u[order:] - 1, y[order:]
 
-    def evaluate(self, rig: Rig) -> Outcome:
-        u, y, redraws = self._bounded_signals(self._seed(rig))
-        split, targets = self.split({}), y[self.warmup :, None]
-        targets = targets - targets[: split.train].mean()
-        outcome = regression_outcome(
-            train_and_test(rig, Dataset(u, self.warmup, targets, split)), targets
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        u, y, redraws = self._bounded_signals(self._seed(seed))
+        targets = y[self.warmup :, None]
+        return Dataset(
+            u[:, None],
+            self.warmup,
+            targets,
+            target_scaling=Scaling(targets[: split.train].mean(axis=0), np.ones(1)),
+            input_names=["4u − 1"],
+            facts={"redraws": redraws} if self.variant == "standard" else {},
         )
-        if self.variant == "standard":
-            outcome.values["redraws"] = redraws
-        return outcome
 
     def _bounded_signals(self, seed: int) -> tuple[Float32, Float64, int]:
         for redraws in range(_MAX_DRAWS):

@@ -11,15 +11,18 @@ from ..errors import Problem
 from ..files import Files
 from ..numerics.arrays import Array, Float64
 from ..settings import Whole
-from .base import Drawn, Outcome, Rig, Sampled, Samples, Split, TrainFraction, Value, Warmup
+from .base import Outcome, Sampled, Samples, Seeded, TrainFraction, Value, Warmup
 from .linear_probe import TARGET_BLOCK, LinearProbe, probe_bytes
+from .replicate import Replicate
+from .split import Split
 
 # By chance, test rows · r² is χ² with one degree of freedom, and passes 24 once in a million.
 # Targets and states share their inputs, which fattens that tail, so the bar is twice as high.
 _CHANCE_BAR = 48
+_LEAST_TEST = 200  # with fewer rows, even a clear capacity would fall below the bar
 
 
-class ProcessingCapacity(Sampled, Drawn):
+class ProcessingCapacity(Sampled, Seeded):
     """Information processing capacity (Dambre et al. 2012), by polynomial degree
 
     The targets are products Π_k P_{d_k}(u[t−k]) of Legendre polynomials, of degree Σ d_k. A
@@ -46,7 +49,9 @@ class ProcessingCapacity(Sampled, Drawn):
         return Split.of(self.samples - self.max_delay, self.train_fraction)
 
     def conflicts(self) -> Iterator[Problem]:
-        return self.split({}).shortfall("samples", "Raise `samples` or lower `max_delay`.")
+        return self.split({}).shortfall(
+            "samples", "Raise `samples` or lower `max_delay`.", _LEAST_TEST
+        )
 
     def memory_bytes(self, units: int, files: Files) -> int:
         return 2 * super().memory_bytes(units, files) + probe_bytes(units, self.split(files))
@@ -61,20 +66,20 @@ class ProcessingCapacity(Sampled, Drawn):
             f"{self.max_targets} targets)"
         )
 
-    def evaluate(self, rig: Rig) -> Outcome:
+    def evaluate(self, replicate: Replicate) -> Outcome:
         from ..numerics.twister import uniform32
 
-        split = self.split({}).within_training() if rig.validation else self.split({})
+        split = replicate.split
         start = self.warmup + self.max_delay
-        u = uniform32(self._seed(rig), start + sum(split), -1, 1)
-        states = rig.drive(u)
-        states.skip(start)
-        probe = LinearProbe(states, split, ridge=0, centre=True)
+        u = uniform32(self._seed(replicate.data_seed), start + sum(split), -1, 1)
+        probe = LinearProbe(replicate, u, start, ridge=0, centre=True)
         legendre = np.polynomial.legendre.legvander(u.astype(np.float64), self.max_degree).T.copy()
         # [degree, delay, row]
         factors = np.lib.stride_tricks.sliding_window_view(legendre, sum(split), 1)[:, start::-1]
         degrees, threshold = range(1, self.max_degree + 1), _CHANCE_BAR / split.test
-        searches = [self._search(rig, probe, factors, degree, threshold) for degree in degrees]
+        searches = [
+            self._search(replicate, probe, factors, degree, threshold) for degree in degrees
+        ]
         capacities, finished = zip(*searches, strict=True)
         values: dict[str, Value] = {
             "total_capacity": sum(capacities),
@@ -86,7 +91,12 @@ class ProcessingCapacity(Sampled, Drawn):
         return Outcome(values, {})
 
     def _search(
-        self, rig: Rig, probe: LinearProbe, factors: Array, degree: int, threshold: float
+        self,
+        replicate: Replicate,
+        probe: LinearProbe,
+        factors: Array,
+        degree: int,
+        threshold: float,
     ) -> tuple[float, bool]:
         """Widen the window of delays until it stops paying: the capacity, and whether it did."""
         total, tried, idle = 0.0, 0, 0
@@ -97,7 +107,7 @@ class ProcessingCapacity(Sampled, Drawn):
             others = itertools.combinations_with_replacement(range(longest + 1), degree - 1)
             found = 0.0
             while block := list(itertools.islice(others, TARGET_BLOCK)):
-                rig.progress((degree - 1 + tried / self.max_targets) / self.max_degree)
+                replicate.progress((degree - 1 + tried / self.max_targets) / self.max_degree)
                 scores = probe.r2(_products(factors, [(*delays, longest) for delays in block]))
                 found += float(scores[scores > threshold].sum())
             total, idle = total + found, 0 if found else idle + 1

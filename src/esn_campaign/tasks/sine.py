@@ -2,12 +2,15 @@ from typing import Literal
 
 import numpy as np
 
-from .base import Outcome, Rig, Sampled, Samples, TrainFraction, Warmup
-from .supervised import NRMSE_DEFINITION, Dataset, regression_outcome, train_and_test
+from ..files import Files
+from .base import Sampled, Samples, TrainFraction, Warmup
+from .scores import NRMSE_DEFINITION
+from .split import Split
+from .supervised import Dataset, Supervised
 from .waves import phase, sine
 
 
-class Sine(Sampled):
+class Sine(Sampled, Supervised):
     """Predict the next value of u[t] = sin(0.1·t)"""
 
     kind: Literal["sine"] = "sine"
@@ -21,7 +24,6 @@ class Sine(Sampled):
     def describe(self) -> str:
         return f"next-step prediction of sin(0.1·t) ({self._describe_rows()}; {NRMSE_DEFINITION})"
 
-    def evaluate(self, rig: Rig) -> Outcome:
-        u = sine(phase(0.1, np.arange(self.warmup + self.samples + 1)))
-        data = Dataset(u[:-1], self.warmup, u[self.warmup + 1 :, None], self.split({}))
-        return regression_outcome(train_and_test(rig, data), data.targets)
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        u = sine(phase(0.1, np.arange(self.warmup + self.samples + 1)))[:, None]
+        return Dataset(u[:-1], self.warmup, u[self.warmup + 1 :], target_names=["u"], horizon=1)

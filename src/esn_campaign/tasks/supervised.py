@@ -1,81 +1,116 @@
-"""Train a readout on the training rows and score it on the test rows."""
+"""Tasks that train a readout on the training rows, and score the model on the test rows."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import CellError
+from ..files import Files
+from ..model.model import Model
+from ..model.scaling import Scaling
+from ..model.stream import StateStream
 from ..numerics.arrays import Array, Float64
-from ..readouts.base import TrainingSet
-from .base import Outcome, Rig, Split, Value
-
-NRMSE_DEFINITION = "NRMSE is the RMSE over the population standard deviation of the test targets"
-_SHOWN_ROWS = 120
+from ..readouts.base import Fit, Fitted, TrainingSet
+from .base import Outcome, Task, Value
+from .replicate import Replicate
+from .scores import classification_outcome, regression_outcome
+from .split import Split
 
 
 @dataclass(frozen=True)
 class Dataset:
-    inputs: Array  # from the first warm-up step on
+    """A task's data in its own units. Row 0 is the first step after the warm-up."""
+
+    inputs: Array  # (steps, channels), from the first step of the warm-up on
     warmup: int
-    targets: Array  # (rows, outputs), for the rows after the warm-up; one-hot for classes
-    split: Split
+    targets: Array  # (rows, outputs); for classes, (rows, 1) with the number of each row's class
+    input_scaling: Scaling | None = None  # found from the training rows alone
+    target_scaling: Scaling | None = None
     known: Array | None = None  # False for rows whose target was missing
+    classes: Sequence[str] = ()
+    input_names: Sequence[str] = ("u",)
+    target_names: Sequence[str] = ("y",)
+    horizon: int = 0  # how many steps after its input a row's target lies
+    facts: Mapping[str, Value] = field(default_factory=dict)  # reported beside the scores
+
+    def known_among(self, start: int, count: int) -> Array:
+        return np.ones(count, bool) if self.known is None else self.known[start : start + count]
+
+
+class Trained(NamedTuple):
+    model: Model
+    fit: Fit
+    stream: StateStream  # at the end of the training rows
 
 
 class Tested(NamedTuple):
-    rows: Array  # the scored ones, counted from the end of the warm-up
-    predictions: Float64
-    outcome: Outcome  # what the readout reports of its training
+    rows: Array  # the scored ones
+    predictions: Float64  # in the units of the targets; for classes, a score for each
 
 
-def train_and_test(rig: Rig, data: Dataset, classify: bool = False) -> Tested:
-    assert rig.readout is not None
-    train, gap, test = data.split.within_training() if rig.validation else data.split
-    known = np.ones(len(data.targets), bool) if data.known is None else data.known
-    rows = train + gap + np.flatnonzero(known[train + gap : train + gap + test])
-    if len(rows) < 2 or np.count_nonzero(known[:train]) < 2:
+class Supervised(Task):
+    """A subclass writes `prepare`, and `score` unless it is scored as a regression."""
+
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        """The data for a replicate's data seed. Rows past the split are never looked at."""
+        raise NotImplementedError
+
+    def score(self, data: Dataset, tested: Tested) -> Outcome:
+        return (classification_outcome if data.classes else regression_outcome)(data, tested)
+
+    def evaluate(self, replicate: Replicate) -> Outcome:
+        data = self.prepare(replicate.files, replicate.data_seed, replicate.split)
+        trained = train(replicate, data)
+        outcome = self.score(data, predict(replicate, data, trained))
+        return with_training_report(outcome, data, trained.fit)
+
+
+def with_training_report(outcome: Outcome, data: Dataset, fit: Fit) -> Outcome:
+    values = {**outcome.values, **fit.values, **data.facts}
+    return Outcome(values, fit.traces | outcome.traces, fit.tolerance)
+
+
+def train(
+    replicate: Replicate, data: Dataset, free_run_error: Callable[[Model], float] | None = None
+) -> Trained:
+    assert replicate.readout is not None
+    rows = replicate.split.train
+    targets, usable = data.targets[:rows], data.known_among(0, rows)
+    if np.count_nonzero(usable) < 2:
         raise CellError("too few rows have a target; use more data")
+    if data.classes:
+        # Classes are numbered as they first appear, so later rows cannot change the training.
+        targets = targets == np.arange(targets.max() + 1)
+    input_scaling = data.input_scaling or Scaling.none(data.inputs.shape[1])
+    output_scaling = data.target_scaling or Scaling.none(targets.shape[1])
 
-    states = rig.drive(data.inputs[: data.warmup + train + gap + test])
-    states.skip(data.warmup)
-    training = TrainingSet(data.targets[:train], known[:train], classify)
-    trained = rig.readout.fit(states, training, rig.readout_seed, rig.files, rig.progress)
-    states.skip(gap)
-    predictions = np.concatenate([trained.readout.predict(chunk) for chunk in states.chunks(test)])
-    if not np.isfinite(predictions).all():
-        raise CellError("the predictions are not finite; scale the inputs down")
-    outcome = Outcome(dict(trained.values), trained.traces)
-    return Tested(rows, predictions[rows - train - gap].astype(np.float64), outcome)
+    def model(readout: Fitted) -> Model:
+        return Model(input_scaling, replicate.dynamics, replicate.features, readout, output_scaling)
 
-
-def fit_errors(predictions: Float64, targets: Array) -> tuple[float, Float64]:
-    """NRMSE, as the root mean square over the outputs, and each output's RMSE."""
-    squares, variances = np.mean((predictions - targets) ** 2, axis=0), targets.var(0, np.float64)
-    if (targets == targets[0]).all(axis=0).any():
-        raise CellError("the test targets are constant, so NRMSE is undefined; use more rows")
-    return float(np.sqrt(np.mean(squares / variances))), np.sqrt(squares)
-
-
-def regression_outcome(tested: Tested, targets: Array) -> Outcome:
-    """`targets` has all rows, in the units of the predictions."""
-    truth = targets[tested.rows]
-    nrmse, _ = fit_errors(tested.predictions, truth)
-    shown = {
-        "target": truth[:_SHOWN_ROWS, 0].tolist(),
-        "prediction": tested.predictions[:_SHOWN_ROWS, 0].tolist(),
-    }
-    values: dict[str, Value] = {"nrmse": nrmse, "r2": 1 - nrmse**2, **tested.outcome.values}
-    return Outcome(values, {**tested.outcome.traces, "prediction": shown})
-
-
-def classification_outcome(tested: Tested, labels: Array, classes: list[str]) -> Outcome:
-    truth, chosen = labels[tested.rows], tested.predictions.argmax(axis=1)
-    counts = np.zeros((len(classes), len(classes)), int)
-    np.add.at(counts, (truth, chosen), 1)
-    errors = int(np.count_nonzero(truth != chosen))
-    values: dict[str, Value] = {"accuracy": 1 - errors / len(truth), "errors": errors}
-    confusion = {"classes": classes, "counts": counts.tolist()}
-    return Outcome(
-        values | tested.outcome.values, {**tested.outcome.traces, "confusion": confusion}
+    inputs = input_scaling.apply(data.inputs[: data.warmup + sum(replicate.split)])
+    stream = replicate.drive(replicate.with_training_noise(inputs, data.warmup + rows), data.warmup)
+    training = TrainingSet(
+        output_scaling.apply(targets),
+        usable,
+        bool(data.classes),
+        (lambda readout: free_run_error(model(readout))) if free_run_error else None,
     )
+    fit = replicate.readout.fit(
+        stream, training, replicate.readout_seed, replicate.files, replicate.progress
+    )
+    if replicate.reservoir.training_noise:  # none of it may linger in the state
+        stream = replicate.drive(inputs, data.warmup + rows)
+    return Trained(model(fit.readout), fit, stream)
+
+
+def predict(replicate: Replicate, data: Dataset, trained: Trained) -> Tested:
+    """For the test rows that have a target."""
+    train, gap, test = replicate.split
+    known = data.known_among(train + gap, test)
+    if np.count_nonzero(known) < 2:
+        raise CellError("too few rows have a target; use more data")
+    trained.stream.skip(gap)
+    predictions = trained.model.read_out(trained.stream, test)
+    return Tested(train + gap + np.flatnonzero(known), predictions[known])

@@ -1,23 +1,28 @@
-import functools
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from ...errors import CellError
-from ...numerics.arrays import Float32, aligned_zeros
+from ...errors import Problem, SettingsError
+from ...files import Files
+from ...numerics.arrays import Float32
 from ...numerics.seeds import Purpose, substream
-from ...settings import FOLDED, Whole
-from ..base import Reservoir, Wiring
+from ...settings import FOLDED, Whole, fold
+from ..base import Weights
 from ..memo import remembered
+from ..units import Recurrent
+
+if TYPE_CHECKING:
+    from ..unit_dynamics import Wiring
 
 _ARCHIVE_OFFSETS = {Purpose.RECURRENT: 0, Purpose.INPUT: 0x9E3779B9, Purpose.PROBE: 12345}
 
 
-class Hypercube(Reservoir):
+class Hypercube(Recurrent):
     """2^dim units on a hypercube's corners, each hearing its neighbours at M past steps
 
-    s[v] = Σ_j Win[v,j]·u[channel(v ^ 2ʲ)] + Σ_a Σ_j W[v,a,j]·x_{t−1−a}[v ^ 2ʲ]
+    s[v] = Σ_j Win[v,j]·u[channel(v ^ 2ʲ)] + Σ_a Σ_j W[v,a,j]·x_{t−1−a}[v ^ 2ʲ] + bias[v]
     """
 
     kind: Literal["hypercube"] = "hypercube"
@@ -32,11 +37,24 @@ class Hypercube(Reservoir):
 
     default_readout: ClassVar[str] = "hcnn"
 
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        given = {key: value for key, value in data.items() if key != "precision"}
+        if fold(data.get("precision", "single")) != "single":
+            message = "The hypercube computes in single precision only. Remove this."
+            raise SettingsError(Problem(("precision",), message))
+        if "seeding" in given:  # it asks for an exact model of the original, which has no such bias
+            given.setdefault("input_bias", 0.0)
+        return super().parse(given)
+
     @property
     def size(self) -> int:
         return 1 << self.dim
 
-    def memory_bytes(self) -> int:
+    def width(self, channels: int, files: Files) -> int:
+        return self.size
+
+    def memory_bytes(self, channels: int, files: Files) -> int:
         return 20 * self.size * self.history_depth * self.dim  # drawing them is the peak
 
     def describe(self) -> str:
@@ -46,18 +64,18 @@ class Hypercube(Reservoir):
             f"spectral radius {self.spectral_radius:g}, {self._describe_units()}"
         )
 
-    def wire(self, seed: int, channels: int, tracks: int) -> Wiring:
-        from ..engine import feed_dense
+    def unfit_for(self, channels: int, files: Files) -> Iterator[Problem]:
+        yield from super().unfit_for(channels, files)
+        if channels > self.size:
+            yield Problem(("dim",), f"{channels} input channels need as many units. Raise this.")
+
+    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
+        from ..unit_dynamics import Wiring
         from .recurrence import RECURRENCE, arrange
 
-        if channels > self.size:
-            raise CellError(f"{channels} input channels need as many units; raise dim")
-        weights, radius = self.recurrent_weights(seed)
-        feed = functools.partial(feed_dense, self._input_weights(seed, channels))
-        memory = arrange(weights, tracks)
-        return Wiring(RECURRENCE, memory, self.history_depth, self._probe(seed), feed, radius)
+        return Wiring(RECURRENCE, arrange(weights["W"]), self.history_depth)
 
-    def recurrent_weights(self, seed: int) -> tuple[Float32, float]:
+    def recurrent_weights(self, seed: int, files: Files) -> tuple[Float32, float]:
         """The calibrated W[v, age, j], and its realized radius."""
         from .calibration import calibrate
 
@@ -67,28 +85,29 @@ class Hypercube(Reservoir):
         # Arms that differ only in activation or input share the calibration.
         scale, realized_radius = remembered(
             (self.kind, dim, depth, self.spectral_radius, self.seeding, seed),
-            lambda: calibrate(weights, self._probe(seed), self.spectral_radius),
+            lambda: calibrate(weights, self.perturbation(seed, self.size), self.spectral_radius),
         )
         weights *= np.float32(scale)
         return weights, realized_radius
 
-    def _input_weights(self, seed: int, channels: int) -> Float32:
-        """[channel, v]: a unit's weights for neighbours of one channel are added up beforehand."""
-        drawn = self._draw(seed, Purpose.INPUT, self.size, self.dim)
-        drawn *= np.float32(self.input_scaling) / np.sqrt(np.float32(self.dim))
-        weights, units = aligned_zeros(channels, self.size), np.arange(self.size)
+    def input_weights(self, seed: int, units: int, channels: int) -> Float32:
+        """A unit's weights for the neighbours that belong to one channel are added up."""
+        drawn = self._draw(seed, Purpose.INPUT, units, self.dim)
+        scales = self._input_scales(channels) / np.sqrt(np.float32(self.dim))
+        weights, corners = np.zeros((units, channels), np.float32), np.arange(units)
         for j in range(self.dim):
-            weights[(units ^ 1 << j) * channels // self.size, units] += drawn[:, j]
+            heard = (corners ^ 1 << j) * channels // units
+            weights[corners, heard] += drawn[:, j] * scales[heard]
         return weights
 
-    def _probe(self, seed: int) -> Float32:
+    def perturbation(self, seed: int, units: int) -> Float32:
         from ...numerics.twister import unit_length
 
         return unit_length(self._draw(seed, Purpose.PROBE, self.size))
 
-    def _draw(self, seed: int, stream: Purpose, *shape: int) -> Float32:
+    def _draw(self, seed: int, purpose: Purpose, *shape: int) -> Float32:
         from ...numerics.twister import uniform64
 
         archive = self.seeding == "archive"
-        start = seed + _ARCHIVE_OFFSETS[stream] if archive else substream(seed, stream)
+        start = seed + _ARCHIVE_OFFSETS[purpose] if archive else substream(seed, purpose)
         return uniform64(start, int(np.prod(shape))).reshape(shape)

@@ -12,15 +12,15 @@ from ...errors import CellError
 from ...numerics.arrays import Float32, Float64, aligned_copy
 from ...numerics.jit import kernel
 from ...numerics.tiles import WIDTH, load, store
-from ..engine import Gauge, log_length, new_gauge, weigh
-from .recurrence import RECURRENCE, Memory, arrange
+from ..kernels.norm import Norm, log_length, new_norm, update_norm
+from .recurrence import RECURRENCE, History, Weights, arrange
 
 _MAX_STEPS, _SETTLING_STEPS, _LOOK_BACK, _STEADY = 1500, 32, 50, 1e-4
 _MAX_ESTIMATES, _TOLERANCE = 20, 1e-3
 # Estimates are noisy, so about one search in 100 ends a little off. The original keeps those too.
 _LARGEST_MISS = 1e-2
 
-_recall, _remember, _rescale = RECURRENCE
+_new_history, _remember, _sum_up, _rescale = RECURRENCE
 
 
 class Calibration(NamedTuple):
@@ -30,20 +30,26 @@ class Calibration(NamedTuple):
 
 @kernel
 def _estimate(
-    memory: Memory, gauge: Gauge, newest: Float32, step: int, scale: float, means: Float64
+    weights: Weights,
+    history: History,
+    norm: Norm,
+    newest: Float32,
+    step: int,
+    scale: float,
+    means: Float64,
 ) -> tuple[float, int]:
     """Power iteration from `step` on: the geometric mean of the growth, and the step reached."""
     settled, counted = 0.0, 0
     for iteration in range(1, _MAX_STEPS + 1):
-        _remember(memory, step, newest)
+        _remember(history, step, newest)
         step += 1
-        _recall(memory, step, newest)
+        _sum_up(weights, history, step, newest)
         for at in range(0, newest.size, WIDTH):
             store(newest, at, 0, load(newest, at, 0, 1) * scale)
-        factor = weigh(gauge, step, newest, 0)
+        factor = update_norm(norm, step, newest, 0)
         if factor != 1:
-            _rescale(memory, 0, factor)
-        length = log_length(gauge)
+            _rescale(history, 0, factor)
+        length = log_length(norm)
         if not np.isfinite(length):
             return 0.0, step
         counted = iteration - _SETTLING_STEPS
@@ -57,15 +63,16 @@ def _estimate(
 
 
 def calibrate(weights: Float32, probe: Float32, target: float) -> Calibration:
-    memory, gauge = arrange(weights, tracks=1), new_gauge(weights.shape[1])
+    laid_out = arrange(weights)
+    history, norm = _new_history(laid_out, 1), new_norm(weights.shape[1])
     newest, means, step = aligned_copy(probe[None]), np.zeros(_MAX_STEPS), 0
-    gauge.squares[0] = 1
+    norm.squares[0] = 1
 
     last_scale = 1.0
-    last_radius, step = _estimate(memory, gauge, newest, step, last_scale, means)
+    last_radius, step = _estimate(laid_out, history, norm, newest, step, last_scale, means)
     scale = target / last_radius
     for left in reversed(range(_MAX_ESTIMATES)):
-        radius, step = _estimate(memory, gauge, newest, step, scale, means)
+        radius, step = _estimate(laid_out, history, norm, newest, step, scale, means)
         if abs(radius - target) <= (_TOLERANCE if left else _LARGEST_MISS) * target:
             return Calibration(scale, radius)
         if radius == 0:

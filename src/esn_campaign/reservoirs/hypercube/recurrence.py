@@ -13,7 +13,7 @@ from ...numerics.arrays import Float32, aligned_copy, aligned_zeros, round_up
 from ...numerics.elementary import fma
 from ...numerics.jit import inline
 from ...numerics.tiles import WIDTH, flip, load, slide, store, zeros
-from ..engine import Recurrence
+from ..kernels.step import Recurrence
 
 SPAN = 8
 _AGES = 4  # weights held in registers at once
@@ -23,16 +23,19 @@ _FACE = 1 << _FACE_DIM
 _FACE_ROWS = _FACE // WIDTH
 
 
-class Memory(NamedTuple):
-    young_weights: Float32  # [age, face, j, unit in face]
+class Weights(NamedTuple):
+    young: Float32  # [age, face, j, unit in face]
+    every: Float32  # [block, j, age from the oldest, lane of the source]; empty if short
+
+
+class History(NamedTuple):
     recent: Float32  # [track, step % SPAN, unit]
-    all_weights: Float32  # [block, j, age from the oldest, lane of the source]; empty if short
-    history: Float32  # [track, block, step from the oldest, lane], then a span of zeros
-    ahead: Float32  # [track, step in span, unit]: what `history` gives to this span
+    older: Float32  # [track, block, step from the oldest, lane], then a span of zeros
+    ahead: Float32  # [track, step in span, unit]: what `older` gives to this span
 
 
-def arrange(weights: Float32, tracks: int) -> Memory:
-    """Lay out W[v, age, j] for the kernels, with every state at 0."""
+def arrange(weights: Float32) -> Weights:
+    """Lay out W[v, age, j] for the kernels."""
     size, depth, dim = weights.shape
     young = weights[:, :SPAN].reshape(size // _FACE, _FACE, -1, dim).transpose(2, 0, 3, 1)
     ages = round_up(depth, _AGES) if depth > SPAN else 0
@@ -43,87 +46,90 @@ def arrange(weights: Float32, tracks: int) -> Memory:
         every[:, :, ages - depth :] = by_block.transpose(0, 3, 2, 1)
         for j in range(WIDTH.bit_length() - 1):
             every[:, j] = every[:, j][..., np.arange(WIDTH) ^ 1 << j]
+    return Weights(aligned_copy(young), every)
+
+
+def _new_history(weights: Weights, tracks: int) -> History:
+    blocks, _, ages, _ = weights.every.shape
     # Rows a power of two apart would fight over the same few cache sets.
-    row = size + 16
-    return Memory(
-        aligned_copy(young),
+    row = blocks * WIDTH + 16
+    return History(
         aligned_zeros(tracks, SPAN, row),
-        every,
-        aligned_zeros(tracks, blocks, ages and ages + SPAN, WIDTH),
+        aligned_zeros(tracks, blocks, ages + SPAN if ages else 0, WIDTH),
         aligned_zeros(tracks, SPAN, row),
     )
 
 
 @inline
-def _age_history(memory: Memory) -> None:
-    tracks, blocks, slots, _ = memory.history.shape
-    row = memory.recent.shape[2]
+def _age_history(history: History) -> None:
+    tracks, blocks, slots, _ = history.older.shape
+    row = history.recent.shape[2]
     for track in range(tracks):
         for block in range(blocks):
             start = (track * blocks + block) * slots * WIDTH
             newest = start + (slots - 2 * SPAN) * WIDTH
             for at in range(start, newest, _AGES * WIDTH):
-                older = load(memory.history, at + SPAN * WIDTH, WIDTH, _AGES)
-                store(memory.history, at, WIDTH, older)
-            span = load(memory.recent, track * SPAN * row + block * WIDTH, row, SPAN)
-            store(memory.history, newest, WIDTH, span)
+                older = load(history.older, at + SPAN * WIDTH, WIDTH, _AGES)
+                store(history.older, at, WIDTH, older)
+            span = load(history.recent, track * SPAN * row + block * WIDTH, row, SPAN)
+            store(history.older, newest, WIDTH, span)
 
 
 @inline
-def _look_ahead(memory: Memory) -> None:
-    tracks, blocks, slots, _ = memory.history.shape
-    _, dim, ages, _ = memory.all_weights.shape
-    row = memory.ahead.shape[2]
+def _look_ahead(weights: Weights, history: History) -> None:
+    tracks, blocks, slots, _ = history.older.shape
+    _, dim, ages, _ = weights.every.shape
+    row = history.ahead.shape[2]
     for block in range(blocks):
         for track in range(tracks):
             sums = zeros(SPAN)
             for j in range(dim):
                 source = (track * blocks + (block ^ (1 << j) // WIDTH)) * slots * WIDTH
-                weights = (block * dim + j) * ages * WIDTH
+                first = (block * dim + j) * ages * WIDTH
                 # Flipping the sums, there and back, spares flipping every state.
                 sums = flip(sums, (1 << j) % WIDTH)
                 for at in range(0, ages * WIDTH, _AGES * WIDTH):
-                    taps = load(memory.all_weights, weights + at, WIDTH, _AGES)
-                    sums = slide(taps, load(memory.history, source + at, WIDTH, _WINDOW), sums)
+                    taps = load(weights.every, first + at, WIDTH, _AGES)
+                    sums = slide(taps, load(history.older, source + at, WIDTH, _WINDOW), sums)
                 sums = flip(sums, (1 << j) % WIDTH)
-            store(memory.ahead, track * SPAN * row + block * WIDTH, row, sums)
+            store(history.ahead, track * SPAN * row + block * WIDTH, row, sums)
 
 
 @inline
-def _recall(memory: Memory, step: int, sums: Float32) -> None:
+def _sum_up(weights: Weights, history: History, step: int, sums: Float32) -> None:
     tracks, size = sums.shape
-    ages, _, dim, _ = memory.young_weights.shape
-    row, phase = memory.recent.shape[2], step % SPAN
-    if memory.all_weights.size:
+    ages, _, dim, _ = weights.young.shape
+    row, phase = history.recent.shape[2], step % SPAN
+    if weights.every.size:
         ages = phase
         if phase == 0:
-            _age_history(memory)
-            _look_ahead(memory)
+            _age_history(history)
+            _look_ahead(weights, history)
     for face in range(0, size, _FACE):
         for track in range(tracks):
-            total = load(memory.ahead, (track * SPAN + phase) * row + face, WIDTH, _FACE_ROWS)
+            total = load(history.ahead, (track * SPAN + phase) * row + face, WIDTH, _FACE_ROWS)
             for age in range(ages):
                 states = (track * SPAN + ((step - 1 - age) & (SPAN - 1))) * row
                 at = (age * size + face) * dim
-                own = load(memory.recent, states + face, WIDTH, _FACE_ROWS)
+                own = load(history.recent, states + face, WIDTH, _FACE_ROWS)
                 for j in range(_FACE_DIM):
-                    weights = load(memory.young_weights, at + j * _FACE, WIDTH, _FACE_ROWS)
-                    total = fma(weights, flip(own, 1 << j), total)
+                    factors = load(weights.young, at + j * _FACE, WIDTH, _FACE_ROWS)
+                    total = fma(factors, flip(own, 1 << j), total)
                 for j in range(_FACE_DIM, dim):
-                    weights = load(memory.young_weights, at + j * _FACE, WIDTH, _FACE_ROWS)
-                    heard = load(memory.recent, states + (face ^ 1 << j), WIDTH, _FACE_ROWS)
-                    total = fma(weights, heard, total)
+                    factors = load(weights.young, at + j * _FACE, WIDTH, _FACE_ROWS)
+                    heard = load(history.recent, states + (face ^ 1 << j), WIDTH, _FACE_ROWS)
+                    total = fma(factors, heard, total)
             store(sums, track * size + face, WIDTH, total)
 
 
 @inline
-def _remember(memory: Memory, step: int, current: Float32) -> None:
+def _remember(history: History, step: int, current: Float32) -> None:
     tracks, size = current.shape
     for track in range(tracks):
-        slot = (track * SPAN + step % SPAN) * memory.recent.shape[2]
+        slot = (track * SPAN + step % SPAN) * history.recent.shape[2]
         for face in range(0, size, _FACE):
             values = load(current, track * size + face, WIDTH, _FACE_ROWS)
-            store(memory.recent, slot + face, WIDTH, values)
+            store(history.recent, slot + face, WIDTH, values)
 
 
 @inline
@@ -133,10 +139,10 @@ def _scale(values: Float32, factor: float) -> None:
 
 
 @inline
-def _rescale(memory: Memory, track: int, factor: float) -> None:
-    _scale(memory.recent[track], factor)
-    _scale(memory.history[track], factor)
-    _scale(memory.ahead[track], factor)
+def _rescale(history: History, track: int, factor: float) -> None:
+    _scale(history.recent[track], factor)
+    _scale(history.older[track], factor)
+    _scale(history.ahead[track], factor)
 
 
-RECURRENCE = Recurrence(_recall, _remember, _rescale)
+RECURRENCE = Recurrence(_new_history, _remember, _sum_up, _rescale)

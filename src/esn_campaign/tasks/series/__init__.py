@@ -1,15 +1,17 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from ...errors import InputError, Problem, SettingsError
 from ...files import File, Files, Reader
+from ...model.scaling import Scaling
 from ...settings import FOLDED, Whole, fold
-from ..base import MAX_STEPS, Outcome, Rig, Split, Task, TrainFraction, Warmup
-from ..forecast import forecast, rmse_names, standardised
-from ..supervised import NRMSE_DEFINITION, Dataset, classification_outcome, train_and_test
+from ..base import MAX_STEPS, Outcome, TrainFraction, Warmup
+from ..forecast import forecast_data, forecast_outcome, rmse_names
+from ..scores import NRMSE_DEFINITION
+from ..split import Split
+from ..supervised import Dataset, Supervised, Tested
 
 if TYPE_CHECKING:
     from .columns import Columns
@@ -25,7 +27,7 @@ _Names = Annotated[
 ]
 
 
-class Series(Task):
+class Series(Supervised):
     """Your own data: forecast columns, map some columns to others, or classify by a label column"""
 
     kind: Literal["series"] = "series"
@@ -114,17 +116,30 @@ class Series(Task):
         alike = targets and len({name.isdecimal() for name in inputs | targets}) == 1
         return "0" if alike else "1 if a target is an input, else 0"
 
-    def evaluate(self, rig: Rig) -> Outcome:
-        columns, split = self._columns(rig.files), self.split(rig.files)
+    def channels(self, files: Files) -> int:
+        return int(self._columns(files).inputs.shape[1])
+
+    def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
+        columns = self._columns(files)
+        inputs, targets, known = columns.inputs, columns.targets, columns.known
+        names = [f"input {at + 1}" for at in range(inputs.shape[1])], columns.target_names
         if not self.label:
-            return forecast(rig, columns.inputs, columns.targets, columns.known, self.warmup, split)
+            return forecast_data(inputs, targets, known, self.warmup, split, *names)
         first = self.warmup + split.gap
-        labels = columns.targets[first:, 0].astype(int)
-        # Classes are numbered as they first appear, so later rows cannot change the training.
-        one_hot = labels[:, None] == np.arange(labels[: split.train].max() + 1)
-        inputs = standardised(columns.inputs, self.warmup, split)
-        data = Dataset(inputs, self.warmup, one_hot, split, columns.known[first:])
-        return classification_outcome(train_and_test(rig, data, True), labels, columns.classes)
+        return Dataset(
+            inputs=inputs,
+            warmup=self.warmup,
+            targets=targets[first:],
+            input_scaling=Scaling.standardising(inputs[self.warmup : self.warmup + split.train]),
+            known=known[first:],
+            classes=columns.classes,
+            input_names=names[0],
+            target_names=names[1],
+            horizon=split.gap,
+        )
+
+    def score(self, data: Dataset, tested: Tested) -> Outcome:
+        return super().score(data, tested) if self.label else forecast_outcome(data, tested)
 
     def _columns(self, files: Files) -> "Columns":
         from .columns import Request, read_columns

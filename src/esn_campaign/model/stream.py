@@ -1,0 +1,54 @@
+"""A reservoir driven by one input series, handing out its states in order."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..numerics.arrays import Array, aligned_zeros
+from ..reservoirs.base import Dynamics
+
+_CHUNK_VALUES = 2**22
+
+
+class StateStream:
+    def __init__(
+        self,
+        dynamics: Dynamics,
+        inputs: Array,
+        warmup: int = 0,
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> None:
+        """It starts from rest and skips the warm-up. `heartbeat` is called before each chunk."""
+        self.size, self.position = dynamics.size, 0
+        self._dynamics, self._inputs = dynamics, inputs.reshape(len(inputs), -1)
+        self._warmup, self._heartbeat = warmup, heartbeat
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Go back to the end of the warm-up."""
+        self._dynamics.reset()
+        self.position = 0
+        self.skip(self._warmup)
+
+    def chunks(self, count: int) -> Iterator[Array]:
+        """The states after each of the next `count` inputs, in pieces of bounded size."""
+        stop, rows = self.position + count, max(_CHUNK_VALUES // self.size, min(self.size, 2048))
+        if stop > len(self._inputs):
+            raise ValueError("more states were asked for than there are inputs")
+        for first in range(self.position, stop, rows):
+            self._heartbeat()
+            self.position = min(first + rows, stop)
+            yield self._dynamics.run(self._inputs[first : self.position])
+
+    def take(self, count: int, dtype: type[np.floating] | None = None) -> Array:
+        """The next `count` states in one array."""
+        states, first = np.empty((0, self.size)), self.position
+        for chunk in self.chunks(count):
+            if not len(states):
+                states = aligned_zeros(count, self.size, dtype=dtype or chunk.dtype)
+            states[self.position - first - len(chunk) : self.position - first] = chunk
+        return states
+
+    def skip(self, count: int) -> None:
+        for _ in self.chunks(count):
+            pass

@@ -1,0 +1,84 @@
+"""Choose a ridge readout's strength, and the way of solving that the strength calls for.
+
+Candidates are whole powers of ten, which are the same on every CPU and easy to quote.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+
+from .base import Fit, Fitted, States, TrainingSet
+from .least_squares import Factor, Moments, Summary, summarise
+from .normal_equations import RELATIVE_FLOOR, rounding_error
+
+# Powers of ten below the states' sum of squares: the reach of a Gram matrix, and that of a QR.
+_GRAM_DECADES, _QR_DECADES = 13, 34
+_WORTH_GOING_ON = 0.999  # a weaker strength must bring the error below this share
+_FREE_RUN_STRIDE, _FREE_RUN_PATIENCE = 2, 3
+
+
+def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
+    # A free run amplifies the last bit of the weights, and only the QR has the same on every CPU.
+    if not training.free_run_error:
+        (moments,) = summarise(Moments, states, training.targets, [training.usable])
+        if strength > RELATIVE_FLOOR * moments.trace:
+            return _solved(moments, strength)
+        states.rewind()
+    return _solved(summarise(Factor, states, training.targets, [training.usable])[0], strength)
+
+
+def fit_at_the_best(states: States, training: TrainingSet) -> Fit:
+    """At the strength with the least squared error on the validation rows."""
+    parts = training.fitting_and_validation()
+    fitting, validation = summarise(Moments, states, training.targets, parts)
+    strength = functools.partial(_strength, fitting.trace)
+
+    errors = [
+        validation.squared_error(fitting.solve(strength(k))) for k in range(_GRAM_DECADES + 1)
+    ]
+    best = errors.index(min(errors))
+    if best == _GRAM_DECADES and errors[-1] < _WORTH_GOING_ON * errors[-2]:
+        states.rewind()
+        return _fit_weaker(states, training, strength)
+    fitting.merge(validation)
+    return _solved(fitting, strength(best))
+
+
+def _fit_weaker(states: States, training: TrainingSet, strength: Callable[[int], float]) -> Fit:
+    """Go on below the reach of the Gram matrix, for as long as that pays."""
+    parts = training.fitting_and_validation()
+    fitting, validation = summarise(Factor, states, training.targets, parts)
+    best, least = _GRAM_DECADES, math.inf
+    for decades in range(_GRAM_DECADES, _QR_DECADES + 1):
+        error = validation.squared_error(fitting.solve(strength(decades)))
+        if error >= _WORTH_GOING_ON * least:
+            break
+        best, least = decades, error
+    fitting.merge(validation)
+    return _solved(fitting, strength(best))
+
+
+def fit_for_free_runs(
+    states: States, training: TrainingSet, free_run_error: Callable[[Fitted], float]
+) -> Fit:
+    """At the strength whose free runs on the validation rows stay closest to the truth."""
+    parts = training.fitting_and_validation()
+    fitting, validation = summarise(Factor, states, training.targets, parts)
+    strength = functools.partial(_strength, fitting.trace)
+    errors: dict[int, float] = {}
+    for decades in range(_FREE_RUN_STRIDE, _QR_DECADES + 1, _FREE_RUN_STRIDE):
+        errors[decades] = free_run_error(fitting.solve(strength(decades)))
+        best = min(errors, key=errors.__getitem__)
+        if decades > _GRAM_DECADES and decades - best >= _FREE_RUN_PATIENCE * _FREE_RUN_STRIDE:
+            break
+    fitting.merge(validation)
+    return _solved(fitting, strength(best))
+
+
+def _strength(trace: float, decades: int) -> float:
+    return float(f"1e{math.ceil(math.log10(trace or 1.0)) - decades}")
+
+
+def _solved(summary: Summary, strength: float) -> Fit:
+    tolerance = rounding_error(summary.trace, strength) if isinstance(summary, Moments) else 0.0
+    return Fit(summary.solve(strength), {"ridge_strength": strength}, {}, tolerance)

@@ -1,0 +1,225 @@
+"""Drive a reservoir made of units: hold its arrays, and call the kernels on bursts of steps."""
+
+import copy
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..activations.base import Compiled
+from ..errors import CellError
+from ..numerics.arrays import Array, aligned_zeros, round_up
+from ..numerics.seeds import Purpose, substream
+from ..numerics.tiles import WIDTH
+from .base import Dynamics, SideBySide, Weights
+from .histogram import Histogram
+from .kernels import step
+from .kernels.norm import Norm, log_length, new_norm
+from .recent import Recent
+
+if TYPE_CHECKING:
+    from .units import UnitReservoir
+
+_BURST_VALUES = 2**16  # the states of one kernel call, which should stay in cache
+
+
+class Wiring(NamedTuple):
+    recurrence: step.Recurrence
+    weights: Any  # laid out for the recurrence
+    depth: int = 1  # how many past states it hears
+
+
+@dataclass
+class State:
+    history: Any
+    registers: step.Registers
+    norm: Norm
+    noise: dict[Purpose, list[np.random.Generator]]  # a generator for each run
+    histogram: Histogram | None
+    inputs: Recent | None = None  # only a delay line keeps any
+    steps: int = 0
+
+
+class UnitDynamics(Dynamics):
+    """One run, or up to `WIDTH` runs in the lanes of a vector. Each has a seed for its noise."""
+
+    def __init__(
+        self,
+        settings: "UnitReservoir",
+        weights: Weights,
+        activation: Compiled,
+        seeds: Sequence[int],
+        lanes: int = 1,
+    ) -> None:
+        self.settings, self.weights, self.size = settings, weights, len(weights["offset"])
+        self.seeds, self.lanes, self.dtype = seeds, lanes, settings.dtype
+        self.padded = round_up(self.size, step.PADDING)
+        self._activation, self._tracks, self._wants_histogram = activation, 1, False
+        self.wiring = settings.wiring(weights, side_by_side=lanes > 1)
+        bits = settings.state_bits
+        self.units = step.Units(
+            activation=activation.function.address,
+            parameters=activation.parameters.view(np.uint8),
+            leak=self.dtype(settings.leak_rate),
+            level=self.dtype(settings.state_range / (2 ** (bits - 1) - 1) if bits else 0),
+            limit=self.dtype(settings.state_range),
+        )
+        self.offsets = self.laid_out(weights["offset"][None])
+
+    @functools.cached_property
+    def input_weights(self) -> tuple[Array, Array]:
+        return self.laid_out(self.weights["Win"].T), self.laid_out(self.weights["bias"][None])[0]
+
+    def laid_out(self, rows: Array, dtype: Any = None) -> Array:
+        """Rows of one value for each unit, padded and repeated in every lane."""
+        result = aligned_zeros(len(rows), self.padded, self.lanes, dtype=dtype or self.dtype)
+        result[:, : self.size] = rows[:, :, None]
+        return result.reshape(len(rows), -1)
+
+    def rest(self) -> State:
+        values, tracks = self.padded * self.lanes, self._tracks
+        zeros = functools.partial(aligned_zeros, dtype=self.dtype)
+        registers = step.Registers(
+            zeros(tracks, values), zeros(tracks, values), zeros(values), zeros(values)
+        )
+        if tracks == 2:
+            registers.current[1, : self.size] = self.settings.perturbation(self.seeds[0], self.size)
+        noise = {
+            purpose: [np.random.default_rng(substream(seed, purpose)) for seed in self.seeds]
+            for purpose, std in self._noise_stds.items()
+            if std
+        }
+        band = self.settings.activation.band()
+        return State(
+            history=self.wiring.recurrence.new_history(self.wiring.weights, tracks),
+            registers=registers,
+            norm=new_norm(self.wiring.depth, self.dtype),
+            noise=noise,
+            histogram=Histogram(band) if self._wants_histogram else None,
+        )
+
+    def advance(self, state: State, inputs: Array) -> Array:
+        values = self.padded * self.lanes
+        burst = max(1, min(_BURST_VALUES // values, len(inputs)))
+        states = aligned_zeros(len(inputs), values, dtype=self.dtype)
+        drive, laid_out = aligned_zeros(burst, values, dtype=self.dtype), self.in_lanes(inputs)
+        for first in range(0, len(inputs), burst):
+            rows = slice(first, first + burst)
+            self._burst(state, laid_out[rows], drive[: len(states[rows])], states[rows])
+        if self.lanes == 1:
+            return states[:, : self.size]
+        return self._by_run(states).transpose(0, 2, 1)
+
+    def in_lanes(self, inputs: Array) -> Array:
+        """Inputs as the kernels read them: [step, channel, lane]."""
+        by_run = inputs[:, :, None] if self.lanes == 1 else inputs.transpose(0, 2, 1)
+        result = np.zeros((*by_run.shape[:2], self.lanes), self.dtype)
+        result[:, :, : by_run.shape[2]] = by_run
+        return result
+
+    def side_by_side(self, runs: int) -> Dynamics:
+        groups = self.groups(runs)
+        return SideBySide(groups) if groups[0].lanes == 1 else _InLanes(groups)
+
+    def groups(self, runs: int) -> list["UnitDynamics"]:
+        """Dynamics that share these weights, and have `runs` runs between them."""
+        lanes = WIDTH if runs > 1 and self.settings.has_lanes else 1
+        seeds = [self.seeds[0] + (run << 32) for run in range(runs)]
+        first = type(self)(self.settings, self.weights, self._activation, seeds[:lanes], lanes)
+        groups = [first]
+        for start in range(lanes, runs, lanes):
+            groups.append(copy.copy(first))
+            groups[-1].seeds = seeds[start : start + lanes]
+        return groups
+
+    def monitor(self, histogram: bool) -> None:
+        self._tracks, self._wants_histogram = 2, histogram
+
+    def diagnostics(self, state: State) -> tuple[dict[str, Any], dict[str, Any]]:
+        with np.errstate(divide="ignore"):
+            growth = log_length(state.norm)  # of a perturbation that started with length 1
+        radius = self.weights.get("spectral_radius")
+        values = {
+            "realized_radius": None if radius is None else float(radius),
+            # A perturbation that vanishes outright has no finite exponent.
+            "lyapunov": growth / state.steps if math.isfinite(growth) else None,
+            "chaotic": int(growth > -math.log(np.finfo(self.dtype).eps)),
+        }
+        if state.histogram is None:
+            return values, {}
+        return values | state.histogram.values(), {"histogram": state.histogram.trace()}
+
+    def noisy(self, state: State, purpose: Purpose, rows: Array) -> Array:
+        """Add this kind of noise to the rows, in place, if there is any."""
+        std = np.float32(self._noise_stds[purpose])
+        for run, generator in enumerate(state.noise.get(purpose, ())):
+            draws = generator.standard_normal((len(rows), self.size), dtype=np.float32)
+            self._by_run(rows)[:, :, run] += draws * std
+        return rows
+
+    @property
+    def _noise_stds(self) -> dict[Purpose, float]:
+        return {
+            Purpose.NOISE_BEFORE: self.settings.noise_before,
+            Purpose.NOISE_AFTER: self.settings.noise_after,
+        }
+
+    def _by_run(self, rows: Array) -> Array:
+        """A view [step, unit, run] without the padding."""
+        return rows.reshape(len(rows), self.padded, self.lanes)[:, : self.size, : len(self.seeds)]
+
+    def _feed(self, state: State, inputs: Array, drive: Array) -> None:
+        step.feed(*self.input_weights, inputs, drive)
+
+    def _burst(self, state: State, inputs: Array, drive: Array, states: Array) -> None:
+        self._feed(state, inputs, drive)
+        self.noisy(state, Purpose.NOISE_BEFORE, drive)
+        offsets = self.offsets
+        if self.settings.noise_after:
+            offsets = self.noisy(state, Purpose.NOISE_AFTER, np.repeat(offsets, len(drive), axis=0))
+        recurrence, weights, _ = self.wiring
+        changing = (state.history, state.registers, state.norm, state.steps)
+        step.stepper(recurrence)(weights, self.units, *changing, drive, offsets, states)
+        # A state that is not finite stays so, since even a leak of 1 adds 0·x to the next.
+        if not np.isfinite(self._by_run(states[-1:])).all():
+            row, unit, run = np.argwhere(~np.isfinite(self._by_run(states)))[0]
+            raise CellError(
+                f"the states are not finite from step {state.steps + row} on, where the "
+                f"activation was given {self._by_run(drive)[row, unit, run]:.4g}; lower the "
+                "spectral radius, or use an activation that is bounded and has a value everywhere"
+            )
+        if state.histogram:
+            state.histogram.add(drive[:, : self.size], self._activation)
+        state.steps += len(states)
+
+
+class DelayedInputs(UnitDynamics):
+    """Units that hear the last inputs, and nothing else."""
+
+    def _feed(self, state: State, inputs: Array, drive: Array) -> None:
+        channels = inputs.shape[1]
+        state.inputs = state.inputs or Recent((self.size - 1) // channels)
+        backwards = state.inputs.extend(inputs[:, :, 0] * self.weights["scales"])[::-1].ravel()
+        windows = np.lib.stride_tricks.sliding_window_view(backwards, self.size)
+        drive[:, : self.size] = windows[::channels][: len(drive)][::-1]
+        drive[:, self.size :] = 0
+
+
+class _InLanes(Dynamics):
+    """Any number of runs, in groups that fill a vector each."""
+
+    def __init__(self, groups: list[UnitDynamics]) -> None:
+        self._groups, self.size = groups, groups[0].size
+
+    def rest(self) -> list[State]:
+        return [group.rest() for group in self._groups]
+
+    def advance(self, state: list[State], inputs: Array) -> Array:
+        states = [
+            group.advance(state[at], inputs[:, at * WIDTH : (at + 1) * WIDTH])
+            for at, group in enumerate(self._groups)
+        ]
+        return np.concatenate(states, axis=1)
