@@ -1,0 +1,37 @@
+"""Read users' data files as arrays or tables. Each file is parsed once, and keeps the result.
+
+The work is imported on demand, since pandas and SciPy are slow to load.
+"""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..files import File
+
+if TYPE_CHECKING:
+    from .table import Table
+
+
+class Layout(NamedTuple):
+    """Where a file keeps its table. What is not given is found."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    skip_lines: int = 0
+    sheet: str | None = None
+    key: str | None = None
+
+
+def read_table(file: File, layout: Layout | None = None) -> "Table":
+    from .formats import parse_table
+
+    return file.parsed(parse_table, layout or Layout())
+
+
+def read_array(file: File, key: str | None = None) -> Any:
+    """A NumPy array of any rank, or a SciPy sparse array if it was saved as one. Do not change it.
+
+    A table gives (rows, columns), with NaN for gaps.
+    """
+    from .formats import parse_array
+
+    return file.parsed(parse_array, key)

@@ -1,0 +1,193 @@
+"""A table whose columns can be found by name, and read as numbers or as categories."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, Problem, SettingsError, quoted, suggestion
+from ..numerics.arrays import Array, Float64
+from ..settings import fold
+from . import numbers
+
+_MAX_CATEGORIES = 100
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns are counted from 0 here, and from 1 wherever a user sees them."""
+
+    name: str
+    cells: pd.DataFrame  # each column holds numbers, dates or text
+    lines: Array  # the number of each row's line in the file, or else of the row
+    headers: list[list[str]] = field(default_factory=list)  # the names, then units and the like
+    place_word: str = "row"
+    decimal: str | None = None  # as the user stated it
+    usual_decimal: str | None = None  # as the file's numbers show it
+
+    @classmethod
+    def of(cls, data: Any, name: str) -> "Table":
+        """From a pandas DataFrame or Series, or an array shaped (rows,) or (rows, columns)."""
+        headers = []
+        if isinstance(data, pd.DataFrame | pd.Series):
+            frame = pd.DataFrame(data)
+            named = not isinstance(frame.columns, pd.RangeIndex)
+            if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex) or any(frame.index.names):
+                frame = frame.reset_index(allow_duplicates=True)
+            headers = [list(map(str, frame.columns))] if named else []
+        elif np.ndim(data) in (1, 2) and not hasattr(data, "toarray"):
+            array = np.asarray(data)  # MATLAB saves a vector as one row
+            frame = pd.DataFrame(array.T if len(array) == 1 else array, dtype=_wide(array))
+        else:
+            raise InputError(f"{name}: Give a dense array shaped (rows,) or (rows, columns).")
+        if not frame.size:
+            raise InputError(f"{name}: It has no rows. Give a table with one row a step.")
+        columns = (_typed(column) for _, column in frame.reset_index(drop=True).items())
+        cells = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        return cls(name, cells, np.arange(len(cells)) + 1, headers)
+
+    @property
+    def width(self) -> int:
+        return self.cells.shape[1]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Empty for a column that has none."""
+        return [*(self.headers[0] if self.headers else []), *[""] * self.width][: self.width]
+
+    def title(self, at: int) -> str:
+        return f"column {quoted(self.names[at]) if self.names[at] else at + 1}"
+
+    def refusal(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.name}, {self.place_word} {self.lines[row]}: {message}")
+
+    def find(self, wanted: str, setting: str) -> list[int]:
+        """The column with this name, else with this number, else those that match the pattern."""
+        for spell in (str, _plain):
+            for header in self.headers:
+                names = enumerate(header[: self.width])
+                found = [at for at, name in names if spell(name) == spell(wanted)]
+                if len(found) == 1:
+                    return found
+                if found:
+                    fault = f"has {len(found)} columns named {quoted(wanted)}. Give a number."
+                    raise SettingsError(Problem((setting,), f"{self.name} {fault}"))
+        if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
+            return [int(wanted) - 1]
+        for spell in (str, _plain):
+            pattern = spell(wanted).replace("[", "[[]")  # names have brackets for their units
+            if found := [at for at, n in enumerate(self.names) if fnmatchcase(spell(n), pattern)]:
+                return found
+        remedy = f"Give a number from 1 to {self.width}."
+        if self.headers and not wanted.isdecimal():
+            remedy = suggestion(wanted, filter(None, self.names))
+        message = f"{self.name} has no column {quoted(wanted)}. {remedy}"
+        raise SettingsError(Problem((setting,), message))
+
+    def sample(self, at: int) -> list[str]:
+        """Cells from all along a column, as text and without the gaps."""
+        cells = self.cells[at].iloc[:: len(self.cells) // _SAMPLE_ROWS + 1].dropna()
+        return [cell for cell in map(str, cells) if not numbers.is_gap(cell)]
+
+    def filled_columns(self) -> list[int]:
+        """All but an empty last one, which a separator at the end of each line makes."""
+        last = self.width - 1
+        return list(range(self.width if self.names[last] or self.sample(last) else last))
+
+    def is_numeric(self, at: int, missing: Sequence[str] = ()) -> bool:
+        if self.cells[at].dtype.kind in "fiu":
+            return bool(self.cells[at].notna().any())
+        return numbers.mostly_numbers(c for c in self.sample(at) if not _is_missing(c, missing))
+
+    def numbers(self, at: int, missing: Sequence[str] = ()) -> Float64:
+        """A column with NaN for its gaps, which include the values in `missing`."""
+        if self.cells[at].dtype.kind in "fiu":
+            values = self.cells[at].to_numpy(np.float64)
+        else:
+            codes, cells = self._distinct(at)
+            filled = [not (numbers.is_gap(c) or _is_missing(c, missing)) for c in cells]
+            distinct = np.full(len(cells), np.nan)
+            try:
+                texts = list(compress(cells, filled))
+                distinct[filled] = numbers.to_numbers(texts, self.decimal, self.usual_decimal)
+            except numbers.BadCellError as error:
+                cell, fault = error.args
+                row = int(np.argmax(codes == cells.index(cell)))
+                raise self.refusal(row, f"The {self.title(at)} {fault}") from None
+            values = distinct[codes]
+        marks = numbers.marked_values(missing)
+        return np.where(np.isin(values, marks), np.nan, values) if marks else values
+
+    def categories(
+        self, at: int, missing: Sequence[str] = (), match_case: bool | None = None
+    ) -> tuple[Float64, list[str]]:
+        """Each row's category, counted as they first appear and NaN for a gap; and their names."""
+        codes, cells = self._distinct(at)
+        missing = [_category(each) for each in missing]
+        spellings: dict[str, str] = {}
+        keys: list[str | None] = []
+        for code, name in enumerate(map(_category, cells)):
+            # Words such as "none" make good names, so fewer of them mark a gap here.
+            gap = numbers.is_gap(name) and name.casefold() not in ("none", "-")
+            if gap or _is_missing(name, missing):
+                keys.append(None)
+                continue
+            key = name if match_case else name.casefold()
+            if spellings.setdefault(key, name) != name and match_case is None:
+                raise self.refusal(
+                    int(np.argmax(codes == code)),
+                    f"The {self.title(at)} has both {quoted(spellings[key])} and {quoted(name)}. "
+                    "Set `match_case: true` if they differ, or `match_case: false` if they do not.",
+                )
+            if len(spellings) > _MAX_CATEGORIES:
+                raise InputError(
+                    f"{self.name}: The {self.title(at)} has over {_MAX_CATEGORIES} different "
+                    "values, which is the limit for classes and categories. Choose another "
+                    "column; to predict a quantity, name it as `target`."
+                )
+            keys.append(key)
+        order = list(spellings)
+        indices = np.array([np.nan if key is None else order.index(key) for key in keys], float)
+        return indices[codes], list(spellings.values())
+
+    def _distinct(self, at: int) -> tuple[Array, list[str]]:
+        codes, cells = pd.factorize(self.cells[at], use_na_sentinel=False)
+        return codes, list(map(str, cells.tolist()))
+
+
+def _wide(array: Array) -> type | None:
+    """pandas cannot work on half precision, or on bytes in the other order."""
+    return np.float64 if array.dtype.kind in "fiub" else None
+
+
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    if column.dtype.kind in "fiub":
+        return column.astype(np.float64)
+    return column if column.dtype.kind == "M" else column.astype(str).fillna("").str.strip()
+
+
+def _category(cell: str) -> str:
+    """1 and 1.0 are one category, and so are the two ways to encode an accent."""
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]\d*)?([eE][-+]?\d+)?", cell):
+        return f"{float(cell.replace(',', '.')) + 0.0:.15g}"
+    return unicodedata.normalize("NFC", cell)
+
+
+def _is_missing(cell: str, missing: Sequence[str]) -> bool:
+    return any(cell.casefold() == each.casefold() for each in missing)
+
+
+def _plain(name: str) -> str:
+    return str(fold(unicodedata.normalize("NFKC", name)))
