@@ -1,26 +1,29 @@
-"""Run a plug-in's source and compile its function, with errors that point at the user's line."""
+"""Compile a plug-in's function into the C function that kernels call."""
 
-import ast
-import importlib
 import inspect
 import re
-import runpy
-import sys
-import tempfile
-import traceback
-from collections.abc import Callable
-from contextlib import chdir
-from pathlib import Path
+import threading
+import types
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import overload, register_jitable
+from numba.extending import is_jitted, overload, register_jitable
 
-from ..errors import InputError
-from ..files import File
-from ..numerics.jit import once
+from ..errors import CellError, InputError
+from ..files import Files
+from ..plugins.base import PluginSettings
+from ..plugins.dependencies import outdated
+from ..plugins.fingerprint import names_in
+from ..plugins.libraries import is_library
+from ..plugins.loading import Code
+from .base import Compiled
 from .compiler import signature
+from .plugin_errors import explain_failure
+
+_lock = threading.Lock()
+_compiled: dict[object, tuple[Code, Any]] = {}
 
 # The slope only feeds diagnostics. A one-sided difference in float64 gives it to about 1e-6.
 _STEP = 1e-8
@@ -34,56 +37,88 @@ def _clip_a_number(a: Any, a_min: Any, a_max: Any) -> Any:
     return None
 
 
-@once
-def compile_function(sources: tuple[File, ...], name: str, parameters: tuple[str, ...]) -> Any:
-    # The sources may have come from another machine, so they are run from a copy. Working in
-    # that folder also keeps a relative path from reaching a file that the cell's key lacks.
-    with tempfile.TemporaryDirectory() as scratch:
-        names = _copy(sources, scratch)
-        try:
-            with chdir(scratch):
-                namespace = _load(scratch, list(names))
-            return _compile(namespace[name], parameters)
-        except (Exception, SystemExit) as error:
-            raise InputError(_explain(error, names, name)) from None
+def compile_plugin(
+    plugin: PluginSettings, files: Files, keywords: Mapping[str, float], dtype: np.dtype[Any]
+) -> Compiled:
+    """Compiled once for all values of the parameters, until a file that it used changes."""
+    key = (files[plugin.file], plugin.function, tuple(keywords), dtype)
+    with _lock:
+        if key not in _compiled or outdated(_compiled[key][0].tracker.found):
+            _compiled[key] = _load_and_compile(plugin, files, dtype)
+        code, function = _compiled[key]
+    code.tracker.report()
+    parameters = np.array([*keywords.values(), 0.0])  # never empty, so that it has an address
+    return Compiled(function, parameters, dtype)
 
 
-def _copy(sources: tuple[File, ...], scratch: str) -> dict[str, str]:
-    """Those in and below the plug-in's folder. Returns the Python files' names by their copies."""
-    folder, names = Path(sources[0].name).parent, {}
-    for source in sources:
-        name = Path(source.name)
-        if name.is_relative_to(folder) and ".." not in (own := name.relative_to(folder)).parts:
-            path = Path(scratch, own)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(source.content)
-            if source is sources[0] or path.suffix == ".py":
-                names[str(path)] = source.name
-    return names
-
-
-def _load(folder: str, paths: list[str]) -> dict[str, Any]:
-    """The plug-in's globals, with all its functions and its local modules' made compilable."""
-    sys.path.insert(0, folder)
-    importlib.invalidate_caches()
+def _load_and_compile(plugin: PluginSettings, files: Files, dtype: np.dtype[Any]) -> Any:
+    code = plugin.load(files)
+    functions: list[types.FunctionType] = []
+    target = _make_compilable(code.target, functions)
     try:
-        namespace = runpy.run_path(paths[0], run_name="esn_campaign_plugin")
-    finally:
-        sys.path.remove(folder)
-        # Forgetting them lets an edited file, or another campaign's of the same name, load afresh.
-        local = [
-            sys.modules.pop(name)
-            for name, module in list(sys.modules.items())
-            if folder in repr(getattr(module, "__spec__", ""))
-        ]
-    members = [value for scope in (namespace, *map(vars, local)) for value in scope.values()]
-    for function in set(filter(inspect.isfunction, members)):
-        if function.__code__.co_filename in paths:
-            register_jitable(error_model="numpy")(function)
-    return namespace
+        function = _compile(target, code.keywords, dtype)
+    except Exception as error:
+        raise InputError(explain_failure(error, code, functions)) from None
+    draws = re.search(r"numba_get_(np|py)_random_state", function.inspect_llvm())
+    if draws or not np.array_equal(_sample(code), _sample(plugin.load(files)), equal_nan=True):
+        raise InputError(
+            f"{code.definition.place}: {code.definition.name} uses random numbers, so its results "
+            "could not be repeated. Remove them, and set the reservoir's `noise_before` or "
+            "`noise_after`, which follow the seed."
+        )
+    return code, function
 
 
-def _compile(function: Callable[..., Any], parameters: tuple[str, ...]) -> Any:
+def _make_compilable(value: Any, found: list[types.FunctionType]) -> Any:
+    """Let numba call the user's functions that `value` leads to, and check their indices."""
+    if is_jitted(value) and not is_library(value.py_func.__code__.co_filename):
+        value = value.py_func  # as the user compiled it, it would read past the end of a table
+    if not inspect.isfunction(value) or is_library(value.__code__.co_filename) or value in found:
+        return value
+    found.append(value)
+    register_jitable(error_model="numpy", boundscheck=True)(value)
+    names, scopes = set(names_in(value.__code__)), [value.__globals__]
+    for scope in scopes:  # it grows by the user's modules among the values
+        for name in names & scope.keys():
+            member = scope[name] = _make_compilable(scope[name], found)
+            is_users = inspect.ismodule(member) and _is_users(member)
+            if is_users and not any(vars(member) is each for each in scopes):
+                scopes.append(vars(member))
+    for cell in value.__closure__ or ():
+        cell.cell_contents = _make_compilable(cell.cell_contents, found)
+    return value
+
+
+def _is_users(module: types.ModuleType) -> bool:
+    file = vars(module).get("__file__")
+    return not is_library(file) if file else "__path__" in vars(module)
+
+
+def _sample(code: Code) -> list[float]:
+    """A few values, which differ between two loads if the file draws constants with no seed."""
+    values = []
+    for s in (-0.71, -0.013, 0.17, 0.93):
+        try:
+            with np.errstate(all="ignore"):
+                values.append(float(code(np.float64(s))))
+        except CellError:
+            values.append(np.nan)
+    return values
+
+
+def _replay(code: Code, keywords: Mapping[str, float], s: float) -> None:
+    """Call the function in Python, where an exception has a line. Raises `CellError` for it."""
+    if np.isfinite(s):
+        try:
+            with np.errstate(all="ignore"), code.running():
+                value = code.target(np.float64(s), **keywords)
+        except CellError as error:
+            raise CellError(f"{error}, when the activation was given {s:.4g}") from error.__cause__
+        if value is None or np.isnan(value):
+            raise code.fault(f"the activation has no value when it is given {s:.4g}")
+
+
+def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.dtype[Any]) -> Any:
     # numba has no **kwargs, so the call is spelt out. The names come from the function's own.
     keywords = "".join(f", {name}=values[{at}]" for at, name in enumerate(parameters))
     scope = {"function": function}
@@ -105,47 +140,9 @@ def _compile(function: Callable[..., Any], parameters: tuple[str, ...]) -> Any:
             here = call(at, values)
             value[v] = here
             slope[v] = (call(at + step, values) - here) / step
+            if np.isnan(slope[v]):  # at the upper end of the function's range
+                slope[v] = (here - call(at - step, values)) / step
 
-    return numba.cfunc(signature(numba.float64), error_model="numpy")(activate)
-
-
-def _explain(error: BaseException, names: dict[str, str], function: str) -> str:
-    """One message: the user's innermost line, and the cause without the compiler's detail."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    by_file = {Path(path).name: name for path, name in names.items()}
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    places = [(path, line) for path, line in reversed(places) if path in names]
-    places += re.findall(r'File "([^"]+)", line (\d+)', text)
-    if unknown := re.search(r"(?:name|no attribute) '(\w+)'", text):  # these come without a line
-        places += [
-            (path, node.lineno)
-            for path in names
-            for node in ast.walk(ast.parse(Path(path).read_bytes()))
-            if isinstance(node, ast.Name | ast.Attribute)
-            and ast.unparse(node).rpartition(".")[2] == unknown[1]
-        ]
-    place = next(
-        (f"{by_file[Path(p).name]}, line {line}" for p, line in places if Path(p).name in by_file),
-        f"{next(iter(names.values()))}, in {function}",
+    return numba.cfunc(signature(numba.from_dtype(dtype), numba.float64), error_model="numpy")(
+        activate
     )
-    if isinstance(error, FileNotFoundError):
-        remedy = "Keep it in or below the plug-in's folder, and write its path as one string."
-        return f"{place}: {text.rstrip('.')}. {remedy}"
-    if not isinstance(
-        error, numba.core.errors.NumbaError | numba.core.errors.UnsupportedBytecodeError
-    ):
-        return f"{place}: {type(error).__name__}: {text}. Correct the plug-in."
-    if "xor(" in text:
-        return f"{place}: `^` is no power in Python. Write `**`."
-    lines = [line.strip() for line in text.splitlines()]
-    causes = [line for line in lines if line and not line.startswith("Failed in")]
-    cause = next((line for line in reversed(causes) if _is_cause(line)), causes[0])
-    return (
-        f"{place}: This cannot be compiled: {cause.rstrip('.:')}. "
-        "An activation takes and returns one number, using arithmetic, `math` or NumPy."
-    )
-
-
-def _is_cause(line: str) -> bool:
-    openings = ("NameError", "Untyped global", "Unknown attribute", "Cannot unify", "Use of unsupp")
-    return line.startswith(openings)

@@ -5,6 +5,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ Dependencies: TypeAlias = dict[str, str]
 
 LISTING, PACKAGE = "listing:", "package:"
 ABSENT, FOLDER = "absent", "folder"
+_OUTSIDE = "…/"
 _READ_WHOLE_BYTES = 2**26
 
 
@@ -66,9 +68,35 @@ def for_record(dependencies: Mapping[str, str], files: Files) -> dict[str, str] 
         path = Path(name)
         if path.is_absolute() and path not in known and state not in (ABSENT, FOLDER):
             inside = path.is_relative_to(folder)
-            label = path.relative_to(folder).as_posix() if inside else f"…/{path.name}"
+            label = path.relative_to(folder).as_posix() if inside else _OUTSIDE + path.name
             states.setdefault(label, []).append(state)
     return {label: " ".join(sorted(states[label])) for label in sorted(states)}
+
+
+def remember_paths(dependencies: Mapping[str, str], store: Path) -> None:
+    """Note on this machine where each file lies, since a record does not say."""
+    for name, state in dependencies.items():
+        if Path(name).is_absolute() and state not in (ABSENT, FOLDER):
+            _note_of(Path(name).name, state, store).write_bytes(os.fsencode(name))
+
+
+def edited(opened: Mapping[str, str] | None, files: Files, store: Path) -> list[str]:
+    """Those of a recorded cell's files that are known to have changed. No user's code is run."""
+    sources, changed = sources_among(files), []
+    for label, states in (opened or {}).items() if sources else ():
+        for state in states.split():
+            with suppress(OSError):  # the cell was computed on another machine
+                path = str(sources[0].folder / label)
+                if label.startswith(_OUTSIDE):
+                    note = _note_of(label.removeprefix(_OUTSIDE), state, store)
+                    path = os.fsdecode(note.read_bytes())
+                if state_of(path) != state and label not in changed:
+                    changed.append(label)
+    return changed
+
+
+def _note_of(name: str, state: str, store: Path) -> Path:
+    return store / f"{hashlib.sha256(os.fsencode(name + state)).hexdigest()[:40]}.path"
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:

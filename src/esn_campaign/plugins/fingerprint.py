@@ -70,7 +70,7 @@ class Fingerprint:
         self._is_users(function.__module__)
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
         yield vars(function)
-        names = sorted(set(_names_in(function.__code__)))
+        names = sorted(set(names_in(function.__code__)))
         used = {name: function.__globals__[name] for name in names if name in function.__globals__}
         yield used
         for module in used.values():
@@ -114,8 +114,8 @@ class Fingerprint:
         return True
 
 
-def _names_in(code: types.CodeType) -> Iterator[str]:
+def names_in(code: types.CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)

@@ -5,8 +5,9 @@ import functools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ..errors import InputError
 from ..files import File, Files, Reader
@@ -21,6 +22,10 @@ class Source(File):
     root: Path | None = None
     home: Path | None = None
     module_folders: tuple[Path, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return functools.partial(type(self), **values), ()
 
     @property
     def path(self) -> Path:

@@ -6,7 +6,7 @@ import os
 import uuid
 from pathlib import Path
 
-from ..plugins.dependencies import outdated
+from ..plugins.dependencies import outdated, remember_paths
 from .result import Result
 
 
@@ -53,6 +53,7 @@ class Store:
         return result
 
     def put(self, key: str, result: Result) -> None:
+        remember_paths(result.dependencies or {}, self.folder)
         body = json.dumps([self._place(), *result]).encode()
         staged = stage(self.folder, _checksum(key, body) + b"\n" + body)
         staged.replace(self.folder / f"{key}.cell")
