@@ -3,6 +3,7 @@
 from ..settings import Family
 from .base import Readout
 from .hcnn import Hcnn
+from .python import PythonReadout
 from .ridge import Ridge
 
-READOUTS: Family[Readout] = Family("readout", (Hcnn, Ridge), default="hcnn")
+READOUTS: Family[Readout] = Family("readout", (Hcnn, Ridge, PythonReadout), default="hcnn")
