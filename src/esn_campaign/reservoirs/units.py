@@ -20,7 +20,7 @@ from .base import Dynamics, Reservoir, Weights
 if TYPE_CHECKING:
     from .unit_dynamics import Wiring
 
-DEFAULT_INPUT_BIAS = 0.0
+DEFAULT_INPUT_BIAS = 0.3  # docs/model.md has the measurements behind it
 
 _Scale: TypeAlias = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 _adapter = functools.cache(TypeAdapter)
