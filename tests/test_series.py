@@ -29,7 +29,7 @@ def read(content, name="x.csv", **settings):
     task = TASKS.parse({"kind": "series", "path": name, "warmup": 2, **settings})
     file = File(name, content if isinstance(content, bytes) else content.encode())
     task.sources(lambda _: file)
-    return task._columns({name: file})
+    return task.columns({name: file})
 
 
 def replace_line(text, number, new):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError, quoted, suggestion
-from ..files import File
+from ..files import MAX_BYTES, File
 from ..text import decode
 from . import limits
 
@@ -65,7 +65,7 @@ class FolderReader:
             path = self.folder / Path(name.replace("\\", "/")).expanduser()
             if not path.is_file():
                 raise FileNotFoundError(name)
-            self._seen[name] = File(name, _read_bytes(path, limits.DATA_BYTES))
+            self._seen[name] = File(name, _read_bytes(path, MAX_BYTES))
         return self._seen[name]
 
     def explain_missing(self, name: str) -> str:

@@ -16,6 +16,7 @@ from .. import files
 from ..errors import InputError, quoted, suggestion
 from ..files import File
 from . import Layout
+from .dates import date_columns
 from .delimited import parse_delimited
 from .table import Table
 
@@ -42,7 +43,9 @@ def parse_table(file: File, layout: Layout) -> Table:
             _sheet(file.name, content, layout.sheet).to_csv(header=False, index=False).encode()
         )
         layout = layout._replace(separator=",", decimal=layout.decimal or ".")
-    return parse_delimited(file.name, content, layout)
+    table = parse_delimited(file.name, content, layout)
+    # Where dates mark the rows, an empty line is no row. Elsewhere it is a gap.
+    return table.without_empty_rows() if date_columns(table) else table
 
 
 def parse_array(file: File, key: str | None) -> Any:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import compress
@@ -16,6 +16,7 @@ from ..errors import InputError, Problem, SettingsError, quoted, suggestion
 from ..numerics.arrays import Array, Float64
 from ..settings import fold
 from . import numbers
+from .dates import read_dates
 
 _MAX_CATEGORIES = 100
 _SAMPLE_ROWS = 200
@@ -63,6 +64,17 @@ class Table:
         """Empty for a column that has none."""
         return [*(self.headers[0] if self.headers else []), *[""] * self.width][: self.width]
 
+    @cached_property
+    def dates(self) -> Array | None:
+        """Each row's date, in UTC if it has a zone, or NaT. Times of day alone give durations."""
+        return read_dates(self)
+
+    def without_empty_rows(self) -> "Table":
+        empty = (self.cells.isna() | (self.cells == "")).all(axis=1).to_numpy()
+        if not empty.any():
+            return self
+        return replace(self, cells=self.cells[~empty], lines=self.lines[~empty])
+
     def title(self, at: int) -> str:
         return f"column {quoted(self.names[at]) if self.names[at] else at + 1}"
 
@@ -106,6 +118,12 @@ class Table:
         if self.cells[at].dtype.kind in "fiu":
             return bool(self.cells[at].notna().any())
         return numbers.mostly_numbers(c for c in self.sample(at) if not _is_missing(c, missing))
+
+    def is_text(self, at: int, missing: Sequence[str] = ()) -> bool:
+        """Whether it holds words or the like. Damaged numbers, such as (21) or <0.5, are none."""
+        cells = [cell for cell in self.sample(at) if not _is_missing(cell, missing)]
+        damaged = any(re.fullmatch(r"[^\w#]*\d+([.,]\d+)?\W*", cell) for cell in cells)
+        return not (damaged or self.is_numeric(at, missing))
 
     def numbers(self, at: int, missing: Sequence[str] = ()) -> Float64:
         """A column with NaN for its gaps, which include the values in `missing`."""

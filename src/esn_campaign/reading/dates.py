@@ -1,0 +1,132 @@
+"""Find the columns of a table that hold dates or times of day, and read them."""
+
+import re
+import warnings
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from ..numerics.arrays import Array
+
+if TYPE_CHECKING:
+    from .table import Table
+
+_DATE = re.compile(
+    r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{4}[-/M]\d\d?$|\d\d?/\d{4}$|\d{8}T\d"
+    r"|\d{4}[- ]?[WQ]\d\d?$|Q\d[- /]?\d{4}$"
+    r"|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d|\d{4}[- ][a-z]{3,9}$",
+    re.I,
+)
+_TIME_OF_DAY = re.compile(r"^(\d{1,3}):(\d\d(?:\.\d+)?)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)?$", re.I)
+_PARTS = ("year", "month", "day", "hour", "minute", "second")
+
+
+def date_columns(table: "Table") -> list[int]:
+    """Dates, times of day, or one column of each; or else year, month, day, …"""
+    names = [name.casefold() for name in table.names]
+
+    def first(form: re.Pattern[str], columns: list[int]) -> list[int]:
+        samples = ((at, table.sample(at)) for at in columns)
+        return [at for at, s in samples if sum(bool(form.match(c)) for c in s) > 0.8 * len(s)][:1]
+
+    texts = [at for at in range(table.width) if table.cells[at].dtype.kind not in "fiu"]
+    texts = [at for at in texts if not table.is_numeric(at)]
+    compact = [at for at, name in enumerate(names) if name == "date"]
+    dates = first(_DATE, texts) or first(re.compile(r"[12]\d{3}[01]\d[0-3]\d(\.0)?$"), compact)
+    parts = [names.index(part) for part in takewhile(names.__contains__, _PARTS)]
+    if not dates and len(parts) > 1 and all(map(table.is_numeric, parts)):
+        dates = parts
+    return dates + first(_TIME_OF_DAY, texts)
+
+
+def read_dates(table: "Table") -> Array | None:
+    """Each row's date, and NaT where it has none. Times of day alone give durations."""
+    columns = date_columns(table)
+    if not columns:
+        return None
+    clock = None
+    if any(map(_TIME_OF_DAY.match, table.sample(columns[-1]))):
+        clock = _times_of_day(table.cells[columns.pop()])
+    if not columns:
+        return clock
+    cells = table.cells[columns[0]]
+    if len(columns) > 1:
+        dates = _from_parts(table, columns)
+    elif cells.dtype.kind == "M":
+        dates = _in_utc(cells)
+    else:
+        texts = cells.astype(str).str.removesuffix(".0") if cells.dtype.kind in "fi" else cells
+        # Day first or month first: the reading that best keeps time is the one that was meant.
+        readings = _readings(texts, table.sample(columns[0])[0].removesuffix(".0"))
+        dates = min(readings, key=_irregularity) if len(readings) > 1 else readings[0]
+    return dates if clock is None else dates.astype("datetime64[D]") + clock
+
+
+def _from_parts(table: "Table", columns: list[int]) -> Array:
+    parts = {part: table.numbers(at) for part, at in zip(_PARTS, columns, strict=False)}
+    parts["year"] = np.where(parts["year"] < 100, parts["year"] + 2000, parts["year"])
+    return _in_utc(pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce"))
+
+
+def _times_of_day(cells: "pd.Series[str]") -> Array:
+    codes, distinct = pd.factorize(cells)
+    fields = pd.Series(distinct).str.extract(_TIME_OF_DAY)
+    hours, half = fields[0].astype(float), fields[3].str.lower()
+    hours = hours.where(half.isna(), hours % 12 + 12 * (half == "p"))
+    seconds = 3600 * hours + 60 * fields[1].astype(float) + fields[2].astype(float).fillna(0)
+    return np.asarray(pd.to_timedelta(seconds, unit="s"))[codes]
+
+
+def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
+    def read(form: str, day_first: bool = False) -> Array:
+        times = pd.to_datetime(texts, format=form, dayfirst=day_first, errors="coerce", utc=True)
+        return _unwrapped(_in_utc(times)) if "%y" in form else _in_utc(times)
+
+    if re.match(r"\d{4}-\d\d-\d\d", example) and not np.isnat(times := read("ISO8601")).any():
+        return [times]
+    if re.fullmatch(r"\d{4}[- ]?W\d\d?", example, re.I):
+        texts = texts.str.replace(r"[- ]?[Ww]", " ", regex=True) + " 1"
+        return [read("%G %V %u")]
+    if re.search(r"Q\d", example, re.I):
+        texts = texts.str.replace(r"[Qq](\d)[- /]?(\d{4})", r"\2Q\1", regex=True)
+        texts = texts.str.replace(" ", "")
+        return [read("mixed")]
+    if re.search(r"[ T]24:00", "".join(texts.iloc[:1500])):  # some loggers end the day so
+        late = texts.str.contains("[ T]24:00").to_numpy() * np.timedelta64(1, "D")
+        texts = texts.str.replace(r"([ T])24:00", r"\g<1>00:00", regex=True)
+        return [times + late for times in _readings(texts, texts.iloc[len(texts) // 2])]
+    with warnings.catch_warnings(action="ignore"):
+        forms = {guess_datetime_format(example, dayfirst=first) for first in (False, True)}
+        if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d)?(:\d\d)?", example):
+            clock = (" %H:%M" if short[2] else "") + (":%S" if short[3] else "")
+            orders = ("%y %m %d", "%d %m %y", "%m %d %y")
+            forms = {order.replace(" ", short[1]) + clock for order in orders}
+        if re.fullmatch(r"[A-Za-z]{3}-\d\d", example):  # a spreadsheet's month, or else a day
+            forms = {"%b-%y", "%b-%d"}
+        if re.fullmatch(r"\d{4}M\d\d?", example):
+            forms = {"%YM%m"}
+        readings = [read(form) for form in sorted(f for f in forms if f and "%Y-%d" not in f)]
+        whole = [times for times in readings if not np.isnat(times).any()]
+        return whole or [*readings, read("mixed"), read("mixed", day_first=True)]
+
+
+def _in_utc(times: "pd.Series[pd.Timestamp]") -> Array:
+    return np.asarray(times.dt.tz_convert(None) if times.dt.tz else times)
+
+
+def _unwrapped(times: Array) -> Array:
+    """Years of two digits are read as 1969 to 2068, so those before such a leap are older."""
+    leaps = np.flatnonzero(np.diff(times) < np.timedelta64(-98 * 365, "D"))
+    times = times.copy()
+    for leap in leaps + 1:
+        times[:leap] = pd.DatetimeIndex(times[:leap]) - pd.DateOffset(years=100)
+    return times
+
+
+def _irregularity(times: Array) -> tuple[int, int, int]:
+    steps = np.diff(times).astype(np.float64)
+    skips = steps > 1.5 * np.median(steps) if len(steps) else steps
+    return int(np.isnat(times).sum()), int((steps <= 0).sum()), int(skips.sum())

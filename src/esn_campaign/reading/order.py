@@ -1,0 +1,151 @@
+"""The rows of a series must be its steps, each once and oldest first."""
+
+import re
+import zoneinfo
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, quoted
+from ..numerics.arrays import Array
+from .dates import date_columns
+from .table import Table
+from .time_columns import is_clock_name, is_counter_name, is_time_name
+
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.I)
+_REMEDY = "Sort the rows by time, with each once, or set `check_dates: false`."
+
+
+def tells_time(table: Table, at: int) -> bool:
+    """Whether a column of numbers is a time or a counter, and so no measurement."""
+    name = table.names[at]
+    if is_clock_name(name) or (is_time_name(name) and name != "T"):
+        return True
+    values = _numbers_if_any(table, at)
+    steps = np.diff(values[np.isfinite(values)])
+    if not steps.any():
+        return False
+    ordered = (steps >= 0).all() or (steps <= 0).all()
+    even = ordered and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
+    return bool(even or (ordered and (name == "T" or (name and is_counter_name(name)))))
+
+
+def refuse_summaries(table: Table) -> None:
+    """A last row that is named as a total, or that is the sum of the others."""
+    last = len(table.cells) - 1
+    for at in range(table.width):
+        cells = table.cells[at]
+        for row in range(max(last - 3, 0), last + 1):
+            if _SUMMARY.fullmatch(str(cells.iloc[row])) and (cells == cells.iloc[row]).sum() == 1:
+                raise table.refusal(row, "This row is a summary. Remove it.")
+        if not table.is_numeric(at):
+            continue
+        values = _numbers_if_any(table, at)
+        stands_out = last > 10 and abs(values[-1]) > 3 * np.fmax.reduce(np.abs(values[:-1])) > 0
+        if stands_out and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-3, atol=0):
+            raise table.refusal(last, "This row is a summary, the sum of the rest. Remove it.")
+
+
+def check_order(table: Table, used: Collection[int]) -> list[str]:
+    """Refuse disorder, and return remarks. A column in `used` is a measurement, by any name."""
+    if table.dates is not None:
+        return _check_dates(table, table.dates, used)
+    unused = [at for at in range(table.width) if at not in used and table.is_numeric(at)]
+    named = [at for at in unused if is_time_name(table.names[at])]
+    clocks = [at for at in named if is_clock_name(table.names[at])]
+    for at in clocks[:1] or named[:1] or [at for at in unused[:1] if at == 0]:
+        timed = bool(named) and tells_time(table, at)
+        times = _numbers_if_any(table, at)
+        if timed and np.isnan(times[-1]) and not np.isnan(times[:-1]).any():
+            raise table.refusal(-1, "This row has no time, and may be a summary. Remove it.")
+        rows = np.flatnonzero(~np.isnan(times))
+        steps = np.diff(times[rows])
+        if (steps > 0).all() or not steps.any():
+            continue
+        if timed:
+            _refuse_several_series(table, times, [at, *used])
+        # `month` may go round, but it may not run backwards throughout, nor be a shuffled count.
+        sorted_steps = np.diff(np.sort(times[rows]))
+        shuffled = sorted_steps[0] > 0 and np.allclose(sorted_steps, sorted_steps[0], atol=0)
+        falling = (steps < 0).sum() > (steps > 0).sum() / 2
+        if (steps < 0).any() and (at in clocks or (timed and falling) or (shuffled and falling)):
+            row = rows[np.argmax(steps < 0) + 1]
+            raise table.refusal(row, f"The {table.title(at)} runs backwards. {_REMEDY}")
+    return []
+
+
+def _check_dates(table: Table, dates: Array, used: Collection[int]) -> list[str]:
+    columns = date_columns(table)
+
+    def text(row: int) -> str:
+        return " ".join(str(table.cells[at].iloc[row]).removesuffix(".0") for at in columns)
+
+    if len(unread := np.flatnonzero(np.isnat(dates))):
+        raise table.refusal(
+            unread[0],
+            f"{quoted(text(unread[0]))} is not a date like the others. Correct or remove the "
+            "row, or set `check_dates: false`.",
+        )
+    remarks = [f"Dates run from {text(0)} to {text(-1)}."]
+    steps = np.diff(dates).astype(np.int64)
+    wrong = steps <= 0
+    if wrong.any():
+        _refuse_several_series(table, dates, [*columns, *used])
+    if dates.dtype.kind == "m":  # times of day start again after midnight
+        wrong &= -steps <= np.ptp(dates).astype(np.int64) / 2
+    for row in np.flatnonzero(wrong) + 1:
+        if dates.dtype.kind == "m" or not _clocks_went_back(dates, row):
+            fault = f"runs backwards from {quoted(text(row - 1))}" if steps[row - 1] else "repeats"
+            raise table.refusal(row, f"The date {quoted(text(row))} {fault}. {_REMEDY}")
+    if wrong.any():
+        remarks.append(
+            f"The clocks change, first on {table.place_word} {table.lines[wrong.argmax() + 1]}; "
+            "the hour that repeats is kept."
+        )
+    if len(steps) and len(skips := np.flatnonzero(steps > 1.5 * np.median(steps)) + 1):
+        remarks.append(
+            f"Dates skip ahead at {len(skips)} place(s), first before {text(skips[0])} on "
+            f"{table.place_word} {table.lines[skips[0]]}; the rows are taken as evenly spaced."
+        )
+    return remarks
+
+
+def _clocks_went_back(dates: Array, row: int) -> bool:
+    """Whether this row and the one before lie in an hour that some time zone has twice."""
+    pair = [pd.Timestamp(each).to_pydatetime(warn=False) for each in dates[row - 1 : row + 1]]
+    hourly = (dates[row - 1] - dates[max(row - 3, 0)]) <= np.timedelta64(2, "h")
+    if not hourly or (dates == dates[row]).sum() > 2 or abs(pair[0] - pair[1]).days:
+        return False
+    zones = map(zoneinfo.ZoneInfo, zoneinfo.available_timezones())
+    return any(
+        all(
+            each.replace(tzinfo=zone).timestamp() < each.replace(tzinfo=zone, fold=1).timestamp()
+            for each in pair
+        )
+        for zone in zones
+    )
+
+
+def _refuse_several_series(table: Table, times: Array, taken: Collection[int]) -> None:
+    """Look for a column, such as a sensor's name, within whose groups time does run forwards."""
+    for at in range(table.width):
+        if at in taken or is_time_name(table.names[at]):
+            continue
+        groups, names = pd.factorize(table.cells[at])
+        order = np.argsort(groups, kind="stable")
+        forwards = (times[order][1:] > times[order][:-1]) | (np.diff(groups[order]) != 0)
+        overlap = pd.Series(times).duplicated().mean() > 0.2
+        if 1 < len(names) <= len(times) / 5 and forwards.all() and overlap:
+            raise InputError(
+                f"{table.name}: It holds {len(names)} series, told apart by the {table.title(at)}. "
+                "Name that column as `sequence`, or keep one series in the file."
+            )
+
+
+def _numbers_if_any(table: Table, at: int) -> Array:
+    """A column that is not used may hold anything."""
+    try:
+        return table.numbers(at)
+    except InputError:
+        return pd.to_numeric(table.cells[at], errors="coerce").to_numpy(np.float64)
