@@ -7,13 +7,14 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import drive, run_cell
 
-from esn_campaign import Reservoir
 from esn_campaign.errors import CellError, SettingsError
 from esn_campaign.readouts import READOUTS
 from esn_campaign.readouts.base import TrainingSet
 from esn_campaign.readouts.hcnn import best_epoch
 from esn_campaign.readouts.hcnn.parameters import glorot_uniform
+from esn_campaign.tasks import TASKS
 
 STEPS = np.arange(300)
 INPUT = np.float32((7 * STEPS**2 + 3 * STEPS) % 101 / 50 - 1)
@@ -58,7 +59,7 @@ def noise(*shape):
 
 
 def checkpoint_rows(slices=1):
-    states = Reservoir(seed=1, seeding="library", **RESERVOIR).states(INPUT)
+    states = drive(RESERVOIR | {"seeding": "library"}, INPUT).take(300)
     return with_history(states, slices)[50:]
 
 
@@ -245,3 +246,31 @@ def test_settings_that_would_do_nothing_are_refused(settings, message):
 def test_stating_a_default_of_the_design_changes_nothing():
     stated = {"design": "library", "slices": 1, "restore_best": True, "holdout_fraction": 0}
     assert READOUTS.parse({"design": "Library"}) == READOUTS.parse(stated)
+
+
+def test_a_whole_narma_cell_matches_the_wheel():
+    library = pytest.importorskip("hypercube_esn")
+    task = {"kind": "narma", "variant": "archive", "order": 50, "samples": 500, "seed": 1939}
+    inputs, series = TASKS.parse(task).signals(1939)
+    targets = np.float32(series[300:] - series[300:700].mean())
+    reservoir = RESERVOIR | {"bias_scaling": 0.02}
+    peer = library.ESN(
+        seed=1, readout_slices=4, readout_conv_channels=4, readout_epochs=5, **reservoir
+    )
+    peer.reservoir_warmup(inputs[:300])
+    peer.reservoir_run(inputs[300:])
+    peer.train(targets[:400])
+    errors = np.ravel(peer.predictions())[400:] - targets[400:]
+    ours = run_cell(task, reservoir | {"seeding": "library"}, BASE | {"slices": 4}).values
+    expected = np.sqrt(np.mean(errors**2)) / targets[400:].std()
+    assert ours["nrmse"] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("order", "mean", "std"), [(30, 0.9490, 7.64e-3), (50, 0.9946, 8.17e-4), (70, 0.9993, 1.06e-4)]
+)
+def test_checkpoints_of_the_published_series(order, mean, std):
+    task = TASKS.parse({"kind": "narma", "variant": "archive", "order": order, "samples": 32000})
+    series = task.signals(1939)[1][300:]
+    assert series[:25600].mean() == pytest.approx(mean, abs=5e-5)
+    assert series[25600:].std() == pytest.approx(std, rel=5e-3)
