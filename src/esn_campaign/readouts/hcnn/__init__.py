@@ -120,7 +120,8 @@ class Hcnn(Readout):
         if self.design == "library":
             read = "the newest state" if self.ages == 1 else f"the newest {self.ages} states"
             network += f", in the design of hypercube-esn 2.0, reading {read}"
-            floor = f" to {self._final_rate():g} in epoch {self.decay_epochs or self.epochs}"
+            last = self.decay_epochs or self.epochs
+            floor = f" to {self._final_rate():g} in epoch {last}" if last > 1 else ", held constant"
         if self.restore_best:
             kept = ", keeping the epoch that scored best on the training rows"
         if self.holdout_fraction:
