@@ -11,7 +11,7 @@ from esn_campaign.analysis.expectations import Judgement, judge
 from esn_campaign.analysis.record import Record
 from esn_campaign.analysis.summary import Line, grid, summarise
 from esn_campaign.campaign.load import load_campaign
-from esn_campaign.campaign.plan import point_text
+from esn_campaign.campaign.plan import Campaign, point_text
 from esn_campaign.cli.output import progress, tell
 from esn_campaign.report.comparison import comparison_table
 from esn_campaign.report.document import Column, Table
@@ -42,13 +42,17 @@ def reproduce(name: str) -> Reproduced:
     tell(f"Computing {name}")
     with workflows.open_workers(None, None) as workers, progress() as tally:
         ran = workflows.run(campaign, ResultsFolder.of(campaign, None), workers, tally, fresh=True)
-    judgements = judge(campaign.expectations, ran.record)
+    return judged(campaign, ran.record, ran.objections)
+
+
+def judged(campaign: Campaign, record: Record, objections: list[str]) -> Reproduced:
+    judgements = judge(campaign.expectations, record)
     faults = [
-        *(f"differs from the record: {each}" for each in ran.regressions),
-        *(f"failed: {cell.status}" for _, cell in ran.record.cells() if not cell.ok),
-        *(f"{j.subject(ran.record)}: expected {j.requirement}" for j in judgements if not j.holds),
+        *objections,
+        *(f"failed: {cell.status}" for _, cell in record.cells() if not cell.ok),
+        *(f"{j.subject(record)}: expected {j.requirement}" for j in judgements if not j.holds),
     ]
-    return Reproduced(ran.record, judgements, [f"{name}: {fault}" for fault in faults])
+    return Reproduced(record, judgements, [f"{campaign.name}: {fault}" for fault in faults])
 
 
 def verdict(judgement: Judgement, record: Record) -> str:
@@ -149,10 +153,8 @@ def loose_statements(records: dict[str, Record]) -> Iterator[str]:
         "The note's 100% accuracy is rounded. Misclassified test rows: "
         f"{_pair(classification, 'errors', '.0f')}."
     )
-    mean = _overall(records["narma30"], "nrmse")["A"]
     yield (
-        "Parity on NARMA-30 rests on three seeds and no interval. For the mean row, the interval "
-        f"of Δ is {mean.low or 0:+.4f} to {mean.high or 0:+.4f}: {mean.verdict}. "
+        "Parity on NARMA-30 rests on three seeds, which are too few for a verdict. "
         "[The findings](../docs/findings.md) have 30 replicates."
     )
     chaotic = sum(int(grid(record, "chaotic").sum()) for record in records.values())

@@ -31,6 +31,7 @@ SAME = {
     "typed defaults": TINY.replace("dim: 5", "dim: 5, leak_rate: 1, kind: hypercube"),
     "merge": "x-shared: &s {dim: 5, history_depth: 9}\n" + TINY.replace("{dim: 5,", "{<<: *s,"),
     "empty sections": TINY.replace("{reservoir: {activation: tanh}}", "") + "margin:\nexpect:\n",
+    "none for off": TINY.replace("dim: 5", "dim: 5, state_bits: None") + "tune: none\n",
     "seed range": TINY.replace("[1, 2, 3]", "{start: 1, count: 3}"),
     "tight list": TINY.replace("[1, 2, 3]", "[1,2,3]"),
     "dotted arm": TINY.replace("{reservoir: {activation: lorentz}}", "{reservoir.activation: A}"),
@@ -48,6 +49,17 @@ REFUSED = [
     ("dim: 5", "dim = 5", "line 2: .*Write `dim: 5`"),
     ("dim: 5", "dim", "line 2: reservoir.dim: This has no value"),
     ("dim: 5", "seeding: ", "line 2: reservoir.seeding: This has no value"),
+    ("dim: 5", "dim: null", "line 2: reservoir.dim: This has no value"),
+    ("dim: 5", "kind: ", "line 2: reservoir.kind: This has no value"),
+    ("{dim: 5, history_depth: 2}", "", "line 2: reservoir: This has no value"),
+    ("{dim: 5, history_depth: 2}", "null", "line 2: reservoir: This has no value"),
+    ("activation: lorentz", "activation: ~", "line 9: .*activation: This has no value"),
+    ("activation: lorentz", "activation: none", "line 9: .*no activation 'none'"),
+    ("baseline: tanh", "baseline: null", "line 7: baseline: This has no value"),
+    ("baseline: tanh", "baseline: none", "line 7: .*'none' is not an arm"),
+    ("[1, 2, 3]", "null", "line 4: seeds: This has no value"),
+    ("[0.1, 0.3]", "[0.1, null]", "line 6: .*This has no value"),
+    ("[0.1, 0.3]", "[0,9,0,95]", "line 6: 0,9 reads as two values"),
     ("dim: 5", "dmi: null", "line 2: .*Did you mean 'dim'"),
     ("{reservoir: {activation: lorentz}}", "{reservoir.dim: }", "line 9: .*has no value"),
     ("baseline: tanh", "expect: [{metric: nrmse, max:0.1, min: 0}]", "line 7: .*`max: 0.1`"),
@@ -143,11 +155,65 @@ def test_limits(project, text, message):
         keys(project, text)
 
 
-def test_an_arm_that_changes_a_kind_replaces_the_section(project):
-    text = TINY.replace("{activation: lorentz}", "{kind: cycle, units: 32}")
-    (_, _, cycle), (_, _, hypercube), *_ = settings(project, text)
-    assert "dim" not in cycle["reservoir"]
-    assert hypercube["reservoir"]["dim"] == 5
+@pytest.mark.parametrize("kind", ["kind: random, ", ""])
+def test_an_arm_that_changes_a_kind_keeps_the_settings_that_it_shares(project, kind):
+    text = f"""\
+    task: narma
+    reservoir: {{{kind}units: 100, connectivity: 0.5, leak_rate: 0.3}}
+    arms: {{a: {{reservoir: random}}, b: {{reservoir: cycle}}, c: {{reservoir: hypercube}}}}
+    """
+    found = [each["reservoir"] for _, _, each in settings(project, text)]
+    assert [each.get("units") for each in found] == [100, 100, None]
+    assert [each["leak_rate"] for each in found] == [0.3] * 3
+
+
+@pytest.mark.parametrize(
+    ("rest", "readouts"),
+    [
+        ("arms: {a: {}, b: {reservoir.dim: 6}}", "hcnn hcnn"),
+        ("arms: {a: {}, b: {reservoir: random}}", "ridge ridge"),
+        ("sweep: {reservoir.kind: [hypercube, cycle]}", "ridge ridge"),
+        ("arms: {a: {readout: hcnn}, b: {reservoir: random}}", "hcnn ridge"),
+        ("arms: {a: {readout.epochs: 3}, b: {reservoir: random}}", "hcnn ridge"),
+        ("arms: {a: {}, b: {reservoir: cycle}}\nsweep: {readout.strength: [1, 2]}", "ridge " * 4),
+    ],
+)
+def test_arms_share_a_readout_unless_they_name_one(project, rest, readouts):
+    found = settings(project, f"task: narma\n{rest}")
+    assert [each["readout"]["kind"] for _, _, each in found] == readouts.split()
+
+
+def test_run_and_plan_say_what_differs_from_the_baseline(project):
+    project.write("""
+        task: {kind: narma, samples: 200}
+        reservoir: {kind: cycle, units: 8}
+        arms: {a: {}, b: {reservoir: {kind: random, connectivity: 0.5, leak_rate: 0.3}}}
+    """)
+    for command in ("plan", "run"):
+        text = " ".join(project.cli(command, "c").stdout.split())
+        assert "b against a: reservoir random (" in text
+        assert "connectivity 0.5" in text
+        assert "vs cycle; reservoir.leak_rate 0.3 vs 1." in text
+
+
+def test_none_is_a_name(project):
+    text = "task: narma\nbaseline: none\narms: {leaky: {reservoir.leak_rate: 0.5}, none: {}}"
+    assert load_campaign(project.write(text)).baseline == "none"
+
+
+@pytest.mark.parametrize("values", [[-1, 0, 1], [1, 0, -1], [-2, -1, 0, 1], [0, -1]])
+def test_a_list_without_spaces_is_a_list(project, values):
+    written = ",".join(map(str, values))
+    text = TINY.replace("input_scaling: [0.1, 0.3]", f"activation.gamma: [{written}]")
+    assert [[*row.values()] for row in load_campaign(project.write(text)).rows] == [
+        [value] for value in values
+    ]
+
+
+def test_a_sweep_cannot_replace_an_arms_setting_under_its_other_name(project):
+    text = TINY.replace("input_scaling", "activation.sigma")
+    with pytest.raises(InputError, match=r"'A' sets this as reservoir\.activation\.inv_sigma2"):
+        keys(project, text.replace("n: lorentz", "n: {kind: lorentz, inv_sigma2: 9}"))
 
 
 def test_a_swept_kind_keeps_the_settings_that_it_shares(project):

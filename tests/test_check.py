@@ -5,6 +5,9 @@ import pytest
 from conftest import TINY
 from test_run import change_the_weight_draw
 
+from esn_campaign.analysis.differences import cell_differences
+from esn_campaign.analysis.record import CellRecord
+
 
 def misses(project, *options):
     return project.cli("check", "c", *options, status=1).stdout
@@ -115,3 +118,52 @@ def test_expectations_hold_only_within_their_tolerance(recorded, statistic):
 def test_expectations_that_miss(recorded, rule, message):
     recorded.write(f"{TINY}expect: [{{{rule}}}]")
     assert message in misses(recorded)
+
+
+def test_an_edited_report_trips_it(recorded):
+    recorded.edit("results/c/report.md", "lower is better", "higher is better")
+    assert "MISS report.md: line" in misses(recorded)
+
+
+def test_files_that_an_earlier_release_worded_otherwise_hold(recorded, monkeypatch):
+    monkeypatch.setattr("esn_campaign.report.formats.markdown.render", lambda document: "new")
+    recorded.cli("check", "c")
+
+
+@pytest.mark.parametrize(("then", "now"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_a_checkout_with_other_line_ends_holds(project, then, now):
+    data = "".join(f"{n % 7}\n" for n in range(200))
+    project.write(data.replace("\n", then).encode(), "x.txt")
+    project.write("{task: {kind: series, path: x.txt}, reservoir: cycle, seeds: [1]}")
+    project.cli("run", "c")
+    project.write(data.replace("\n", now).encode(), "x.txt")
+    for name, content in project.files().items():
+        (project.results / name).write_bytes(content.replace(b"\n", now.encode()))
+    project.cli("check", "c")
+    assert "files unchanged" in project.cli("run", "c").stderr
+
+
+def test_junit_failures_have_text_and_names_of_their_own_and_never_linger(recorded):
+    recorded.write(TINY + "expect: [{metric: nrmse, min: 98}, {metric: nrmse, min: 99}]")
+    misses(recorded, "--junit", "check.xml")
+    cases = ElementTree.parse("check.xml").findall(".//testcase[failure]")
+    assert len({case.get("name") for case in cases}) == 8
+    assert all("expected at least" in case.find("failure").text for case in cases)
+    recorded.edit("c.yaml", "dim", "dmi")
+    recorded.cli("check", "c", "--junit", "check.xml", status=2)
+    assert not (recorded.folder / "check.xml").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "shift", "stated", "holds"),
+    [
+        ("nrmse", 2e-5, {}, True),
+        ("nrmse", 2e-4, {}, False),
+        ("nrmse", 2e-5, {"nrmse": 1e-6}, False),
+        ("lyapunov", 2e-5, {}, False),
+    ],
+)
+def test_an_ill_conditioned_fit_widens_the_tolerance_of_scores(name, shift, stated, holds):
+    old = CellRecord(seed=1, status="ok", values={name: 0.5})
+    new = CellRecord(seed=1, status="ok", values={name: 0.5 + shift}, tolerance=5e-5)
+    assert (not cell_differences(old, new, stated)) == holds

@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import os
 import signal
 import subprocess
@@ -265,3 +266,47 @@ def test_a_second_process_compiles_nothing(project):
     assert "data saved" in first
     assert "data loaded" in second
     assert "data saved" not in second
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("[1, 2, 3]", "[1]", "would be dropped: arm=A, input_scaling=0.1, seeds 2 and 3"),
+        ("0.1, 0.3", "0.1", "would be dropped: arm=tanh, input_scaling=0.3"),
+        ("  A: {reservoir: {activation: lorentz}}\n", "", "would be dropped: arm=A"),
+        ("n: lorentz", "n: linear, spectral_radius: 9", "failures would replace"),
+    ],
+)
+def test_losing_recorded_cells_needs_consent(recorded, old, new, message):
+    before = recorded.files()
+    recorded.edit("c.yaml", old, new)
+    assert message in recorded.cli("run", "c", status=1).stderr
+    assert recorded.files() == before
+    recorded.cli("run", "c", "--accept", status=int("failures" in message))
+    assert recorded.files() != before
+
+
+def test_links_to_one_campaign_with_their_own_data_do_not_share_results(project):
+    shared = project.write("{task: {kind: series, path: x.txt}, reservoir: cycle, seeds: [1]}")
+    for name, period in (("a", 7), ("b", 5)):
+        project.write("".join(f"{n % period}\n" for n in range(200)), f"{name}/x.txt")
+        (project.folder / name / "c.yaml").symlink_to(shared)
+    project.cli("run", "a/c.yaml")
+    before = project.files()
+    assert "holds the results of" in project.cli("run", "b/c.yaml", status=2).stderr
+    project.cli("run", "b/c.yaml", "--accept", status=2)
+    assert project.files() == before
+    project.edit("a/x.txt", "3", "4")
+    project.cli("run", "a/c.yaml")
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_results_are_written_where_files_cannot_be_locked(project, monkeypatch, code):
+    def unsupported(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    monkeypatch.setattr("esn_campaign.results_folder._LOCK_SECONDS", 0.1)
+    project.write()
+    project.cli("run", "c")
+    assert len(project.rows()) == 12

@@ -5,10 +5,13 @@ from scipy import stats
 
 import esn_campaign
 from esn_campaign.analysis.summary import half_widths, verdict
+from esn_campaign.report.numbers import NumberFormat
+
+FIVE = TINY.replace("[1, 2, 3]", "{count: 5}")
 
 
 def test_intervals_are_scipys_paired_ones_with_bonferroni(project):
-    results = esn_campaign.run(project.write(TINY + "  relu: {reservoir: {activation: relu}}\n"))
+    results = esn_campaign.run(project.write(FIVE + "  relu: {reservoir: {activation: relu}}\n"))
     cells = results.cells.set_index(["arm", "reservoir.input_scaling", "seed"]).nrmse.sort_index()
     summary = results.summary.query("metric == 'nrmse' and arm == 'A'").set_index(
         "reservoir.input_scaling"
@@ -40,11 +43,11 @@ def test_the_verdict_follows_from_the_interval(low, high, better, margin, word):
 
 
 def test_differences_without_spread_give_no_interval():
-    values = np.array([[[0.1, 0.2, 0.7], [0.4, 0.5, 1.0]]])
+    values = np.array([[[0.1, 0.2, 0.7, 0.3, 0.5], [0.4, 0.5, 1.0, 0.6, 0.8]]])
     assert np.isnan(half_widths(values, 0)).all()
 
 
-@pytest.mark.parametrize(("rows", "arms", "seeds"), [(1, 2, 3), (5, 2, 3), (3, 4, 10)])
+@pytest.mark.parametrize(("rows", "arms", "seeds"), [(1, 2, 5), (5, 2, 5), (3, 4, 10)])
 def test_equal_arms_get_a_false_verdict_at_most_one_time_in_twenty(rows, arms, seeds):
     generator, trials, false_alarms = np.random.default_rng(0), 4000, 0
     for _ in range(trials):
@@ -67,3 +70,65 @@ def test_the_table_says_what_varied(recorded):
     )
     pinned = recorded.cli("run", "c", "--set", "task.seed=1", "--set", "readout.seed=1")
     assert "vary only the reservoir" in pinned.stdout
+
+
+def test_blank_and_repeated_rows_do_not_widen_the_intervals():
+    real = np.random.default_rng(0).normal(size=(1, 2, 6))
+    identical, failed = real[:, [0, 0]], real * np.nan
+    padded = np.concatenate([real, real, identical, failed])
+    low, high = stats.ttest_rel(*real[0]).confidence_interval()
+    assert half_widths(padded, 0)[0, 1] == pytest.approx((high - low) / 2)
+
+
+def words(results):
+    return " ".join(results.report().split())
+
+
+def test_four_replicates_get_a_difference_but_no_verdict(project):
+    results = esn_campaign.run(project.write(TINY.replace("[1, 2, 3]", "{count: 4}")))
+    lines = results.summary.query("arm == 'A'")
+    assert lines[["delta", "std"]].notna().all(axis=None)
+    assert lines[["low", "high", "verdict"]].isna().all(axis=None)
+    assert "No verdict from fewer than 5 replicates" in words(results)
+
+
+@pytest.mark.parametrize("judge", ["nrmse", "r2"])
+def test_nrmse_and_r2_have_one_verdict(project, judge):
+    summary = esn_campaign.run(project.write(f"{FIVE}margin: {{{judge}: 1000}}")).summary
+    lines = summary.query("arm == 'A'")
+    assert set(lines.verdict) == {"equivalent"}
+    assert set(lines.metric[lines.low.notna()]) == {judge}
+
+
+def two_arms(other):
+    reservoir = {"kind": "cycle", "units": 8}
+    task = {"kind": "narma", "samples": 300}
+    return esn_campaign.run({"task": task, "reservoir": reservoir, "arms": {"a": {}, "b": other}})
+
+
+def test_identical_arms_are_told_why_they_have_no_verdict():
+    results = two_arms({})
+    assert set(results.summary.query("arm == 'b'").reason) == {"identical"}
+    assert "every seed gives the result of a" in words(results)
+
+
+@pytest.mark.parametrize("task", [{"train_fraction": 0.5}, {"seed": 3}, {"order": 20}, "sine"])
+def test_arms_with_other_targets_are_not_compared(task):
+    results = two_arms({"task": task})
+    lines = results.summary.query("arm == 'b'")
+    assert lines["mean"].notna().all()
+    assert lines[["delta", "ratio", "verdict"]].isna().all(axis=None)
+    assert "not scored on the same targets as a" in words(results)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "texts"),
+    [
+        ("nrmse", [0.52341, 3.3123e-5], ["0.5234", "3.31e-05"]),
+        ("nrmse", [0.52341, 0.0012345], ["0.52341", "0.00123"]),
+        ("total_mc", [281.113, 0.00041234, 0], ["281.11", "4.12e-04", "0.00"]),
+        ("errors", [12.4, 0.2], ["12.4", "0.2"]),
+    ],
+)
+def test_every_figure_keeps_its_significant_digits(name, values, texts):
+    assert [*map(NumberFormat.of(name, values).fitting(values).text, values)] == texts

@@ -65,7 +65,8 @@ def run(
 ) -> Results:
     """As `esn-campaign run`. A dict's results are written only if `out` is given.
 
-    Raises `InputError` for bad input, and `RegressionError` if cells differ from the record.
+    Raises `InputError` for bad input, and `RegressionError` if recorded results would change
+    or be lost, and `accept` is not given.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs={jobs}: Give 1 or more, or leave it out to use all cores.")
@@ -73,10 +74,9 @@ def run(
     folder = ResultsFolder.of(loaded, Path(out) if out else None) if out or loaded.path else None
     with workflows.open_workers(jobs, scheduler) as workers:
         ran = workflows.run(loaded, folder, workers, Tally(), fresh, accept)
-    if ran.regressions and not accept:
-        raise RegressionError(
-            "\n".join(["The record was kept; these cells differ:", *ran.regressions])
-        )
+    if ran.objections and not accept:
+        remedy = "The record was kept. If the change is right, pass accept=True."
+        raise RegressionError("\n".join([*ran.objections, remedy]))
     return Results(ran.record)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -36,6 +36,7 @@ Whole: TypeAlias = Annotated[int, BeforeValidator(_whole)]
 Seed: TypeAlias = Annotated[Whole, Field(ge=0, lt=2**64)]
 FOLDED = BeforeValidator(fold)
 
+NO_VALUE = "This has no value. Give one, or remove it."
 _REMEDIES = {
     "missing": "This setting is required; add it.",
     "greater_than": "{value} is too small. Use a value above {gt}.",
@@ -70,7 +71,7 @@ class Settings(BaseModel):
         """Validate, raising `SettingsError` with every problem at once."""
         problems: list[Problem] = []
         if isinstance(data, Mapping):
-            data = {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+            data = {key: value for key, value in data.items() if not cls._is_off(key, value)}
             for key in cls.nested.keys() & data.keys():
                 try:
                     data[key] = cls.nested[key].parse(data.pop(key))
@@ -84,6 +85,16 @@ class Settings(BaseModel):
             raise SettingsError(*problems)
         return settings
 
+    @classmethod
+    def _is_off(cls, key: str, value: Any) -> bool:
+        """An optional setting is left out by `null`, or by `none` unless that could be a name."""
+        field = cls.model_fields.get(key)
+        types = get_args(field.annotation) if field and field.default is None else ()
+        if type(None) not in types:
+            return False
+        takes_names = any(each is str or str in get_args(each)[:1] for each in types)
+        return value is None or (fold(value) == "none" and not takes_names)
+
     def conflicts(self) -> Iterator[Problem]:
         """Problems between settings that are each valid alone."""
         return iter(())
@@ -95,8 +106,8 @@ class Settings(BaseModel):
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.split("_")[0])
         if kind == "extra_forbidden":
             message = f"There is no such setting. {suggestion(str(path[-1]), cls.model_fields)}"
-        elif value == {} and kind not in ("missing", "too_short"):
-            message = "This has no value. Give one, or remove it."
+        elif value is None or (value == {} and kind not in ("missing", "too_short")):
+            message = NO_VALUE
         elif kind == "literal_error":
             choices = re.findall(r"'([^']*)'|(\d+)", context["expected"])
             message = f"{quoted(value)} is unknown. {suggestion(str(value), map(''.join, choices))}"
@@ -159,4 +170,6 @@ class Family(Generic[_Member]):
         if isinstance(data, self.members):
             return data
         given = dict(data) if isinstance(data, Mapping) else {"kind": data}
-        return self.member(given.pop("kind", None) or self.default).parse(given)
+        if "kind" in given and not given["kind"]:
+            raise SettingsError(Problem(("kind",) if isinstance(data, Mapping) else (), NO_VALUE))
+        return self.member(given.pop("kind", self.default)).parse(given)

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .analysis import gate
-from .analysis.differences import by_name, campaign_changes, input_changes, reconcile
+from .analysis.differences import campaign_changes, opened_changes
+from .analysis.digests import with_portable_digests
+from .analysis.guard import reconcile
 from .analysis.record import DamagedRecordError, Record
 from .analysis.recording import make_record
 from .analysis.selection import select
@@ -15,16 +17,16 @@ from .campaign.load import load_campaign
 from .campaign.plan import Campaign
 from .campaign.source import find_campaign
 from .errors import InputError
-from .results_folder import ResultsFolder, tables_as_csv
+from .results_folder import ResultsFolder
 from .runner.execute import execute
 from .runner.runner import Runner, Tally
-from .runner.tuning import Tuned
+from .runner.trials import Tuning
 from .runner.workers import LocalWorkers, Workers
 
 
 class Ran(NamedTuple):
     record: Record
-    regressions: list[str]  # cells that differ from the record, which was kept unless accepted
+    objections: list[str]  # to replacing the record, which was kept unless they were accepted
     written: bool
 
 
@@ -56,17 +58,33 @@ def run(
             make_record(campaign, execute(campaign, Runner(workers, tally=tally)), ""), [], False
         )
     started = time.monotonic()
-    folder.evidence(accept)
+    old = folder.record_to_respect(campaign, accept)
     folder.prepare()
-    computed = execute(campaign, Runner(workers, folder.store, fresh, tally))
-    record = make_record(campaign, computed, folder.origin)
+    tunings = {} if fresh and accept else recorded_tuning(campaign, old)
+    runner = Runner(workers, folder.store, fresh, tally)
+    computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
+    record = make_record(campaign, computed, folder.origin(campaign))
+    if old and (outdated := _with_edited_plugins(old, record) & tunings.keys()):
+        tunings = {at: tuning for at, tuning in tunings.items() if at not in outdated}
+        computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
+        record = make_record(campaign, computed, folder.origin(campaign))
     with folder.locked():
         folder.note_run(tally, time.monotonic() - started)
-        regressions: list[str] = []
-        if old := folder.evidence(accept):  # read again, since another run may have finished
-            merged, regressions = reconcile(old, record, campaign.record_tolerance)
-            record = record if regressions else merged
-        return Ran(record, regressions, (accept or not regressions) and folder.write(record))
+        objections: list[str] = []
+        # It is read again, since another run may have finished meanwhile.
+        if old := folder.record_to_respect(campaign, accept):
+            record, objections = reconcile(old, record, campaign.record_tolerance)
+        return Ran(record, objections, (accept or not objections) and folder.write(record))
+
+
+def _with_edited_plugins(old: Record, new: Record) -> set[int]:
+    """Which files a plug-in reads is known only once it has run."""
+    before = {variant.identity: variant for variant in old.variants}
+    return {
+        at
+        for at, variant in enumerate(new.variants)
+        if variant.identity in before and opened_changes(before[variant.identity], variant)
+    }
 
 
 def check(
@@ -79,7 +97,7 @@ def check(
 ) -> list[gate.Finding]:
     """Recompute, never from the store, and write nothing."""
     try:
-        recorded = folder.read()
+        recorded = folder.read(campaign)
         absence = f"{folder.path} has none; make it with `run`, or pass --expect-only"
     except DamagedRecordError as error:
         recorded, absence = None, str(error)
@@ -91,9 +109,9 @@ def check(
         return [gate.Finding("record", "nothing to compare", cause) for cause in voids]
 
     selection = select(campaign, only) if only else None
-    tuned = recorded_tuning(campaign, recorded) if only else {}
+    tuned = recorded_tuning(campaign, recorded)
     results = execute(campaign, Runner(workers, tally=tally), selection, tuned)
-    computed = make_record(campaign, results, folder.origin)
+    computed = make_record(campaign, results, folder.origin(campaign))
     findings = list(gate.against_expectations(campaign, computed))
     if expect_only or recorded is None:
         if all(finding.skipped for finding in findings):
@@ -105,22 +123,22 @@ def check(
                 )
             )
         return [*findings, *gate.without_record(campaign, computed)]
-    derived = tables_as_csv(recorded)
     findings += gate.against_record(campaign, computed, recorded)
-    findings += gate.against_derived_files(
-        {name: folder.read_text(name) for name in derived}, derived
-    )
-    return findings
+    return [*findings, *folder.check_texts(recorded)]
 
 
-def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[int, Tuned]:
-    """By variant, the recorded searches whose settings still hold."""
-    before = by_name(recorded) if recorded else {}
-    tuned = {}
-    for at, (name, variant) in enumerate(by_name(make_record(campaign, {}, "")).items()):
-        if (old := before.get(name)) and old.tuning and not input_changes(old, variant):
-            tuned[at] = Tuned(**old.tuning.model_dump())
-    return tuned
+def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[int, Tuning]:
+    """By variant, the recorded searches whose settings and data are still the same."""
+    tunings = {
+        variant.identity: variant.tuning
+        for variant in (recorded.variants if recorded else ())
+        if variant.tuning
+        and variant.tuning.chosen
+        and any(trial.score is not None for trial in variant.tuning.trials)
+        and not {*variant.tuning.final_seeds} & {*campaign.seeds}
+    }
+    planned = make_record(campaign, {}, "").variants if tunings else []
+    return {at: tunings[v.identity] for at, v in enumerate(planned) if v.identity in tunings}
 
 
 class Recalled(NamedTuple):
@@ -135,15 +153,17 @@ def recall(name: str | Path, out: Path | None, overrides: Sequence[str] = ()) ->
         stem = find_campaign(name).stem
     except InputError:
         stem = Path(name).stem
-        if ResultsFolder(stem, None, out).read() is None:
+        if ResultsFolder(stem, out).read() is None:
             raise
-    folder = ResultsFolder(stem, None, out, tuple(overrides))
+    folder = ResultsFolder(stem, out, tuple(overrides))
     if (record := folder.read()) is None:
         raise InputError(
             f"{folder.path} has no recorded results. Make them with `esn-campaign run`."
         )
     try:
-        changes = campaign_changes(record, make_record(load_campaign(name, overrides), {}, ""))
+        campaign = load_campaign(name, overrides)
+        planned = make_record(campaign, {}, "")
+        changes = campaign_changes(with_portable_digests(record, campaign), planned)
     except InputError as error:
         changes = [f"it no longer loads ({error.messages[0]})"]
     return Recalled(record, changes, folder.path)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..campaign.plan import cell_name, value_text
+from ..campaign.plan import cell_name, point_text, value_text
 from ..tasks.metrics import metric
 from .record import CellRecord, Record, VariantRecord
 
@@ -18,8 +18,35 @@ def cell_differences(
     return [
         f"{name} recorded {value_text(value)}, now {value_text(new.values.get(name))}"
         for name, value in old.values.items()
-        if not _close(value, new.values.get(name), tolerances.get(name, metric(name).tolerance))
+        if not _close(value, new.values.get(name), _tolerance(name, tolerances, new.tolerance))
     ]
+
+
+def final_round_differences(
+    old: VariantRecord, new: VariantRecord, tolerances: Mapping[str, float]
+) -> list[str]:
+    """Between the validation scores of the points that were in both final rounds."""
+    if not (old.tuning and new.tuning):
+        return []
+    name = old.settings["tune"]["metric"]
+    return [
+        f"validation {name} at {point_text(now.point)}, seed={seed} "
+        f"recorded {value_text(before)}, now {value_text(after)}"
+        for then in old.tuning.finalists
+        for now in new.tuning.finalists
+        if then.point == now.point
+        for seed, before, after in zip(
+            old.tuning.final_seeds, then.scores, now.scores, strict=False
+        )
+        if not _close(before, after, _tolerance(name, tolerances, now.tolerance))
+    ]
+
+
+def _tolerance(name: str, stated: Mapping[str, float], of_the_fit: float) -> float:
+    """An ill-conditioned fit widens that of a score, but not that of a count or a diagnostic."""
+    usual = metric(name)
+    is_score = usual.better is not None and usual.tolerance > 0
+    return stated.get(name, max(usual.tolerance, of_the_fit) if is_score else usual.tolerance)
 
 
 def _close(old: Any, new: Any, tolerance: float) -> bool:
@@ -28,20 +55,42 @@ def _close(old: Any, new: Any, tolerance: float) -> bool:
     return bool(old == new)
 
 
+class Change(NamedTuple):
+    path: str
+    old: Any
+    new: Any
+
+
+def setting_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Change]:
+    before, after = dict(_flatten(old)), dict(_flatten(new))
+    changes = [Change(path, before.get(path), after.get(path)) for path in before | after]
+    return [change for change in changes if change.old != change.new]
+
+
 def input_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
     """What changed besides the code."""
-    before, after = dict(_flatten(old.settings)), dict(_flatten(new.settings))
     settings = [
-        f"{path} from {value_text(before.get(path))} to {value_text(after.get(path))}"
-        for path in before | after
-        if before.get(path) != after.get(path)
+        f"{change.path} from {value_text(change.old)} to {value_text(change.new)}"
+        for change in setting_changes(old.settings, new.settings)
     ]
     files = [n for n in old.digests | new.digests if old.digests.get(n) != new.digests.get(n)]
+    files += opened_changes(old, new)
     return [
         f"the {what} changed ({', '.join(items)})"
         for what, items in (("settings", settings), ("data or plug-in", files))
         if items
     ]
+
+
+def opened_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
+    """The files that plug-ins read as they ran, and that are not what they were."""
+    before = {cell.seed: cell.opened for cell in old.cells if cell.ok}
+    names = set()
+    for cell in new.cells:
+        then, now = before.get(cell.seed), cell.opened
+        if cell.ok and then is not None and now is not None:
+            names |= {name for name in then | now if then.get(name) != now.get(name)}
+    return sorted(names)
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -67,29 +116,3 @@ def campaign_changes(old: Record, new: Record) -> list[str]:
     for name in (name for name in before if name in after):
         changes += input_changes(before[name], after[name])
     return list(dict.fromkeys(change.replace("its rows", "its sweep") for change in changes))
-
-
-def reconcile(
-    old: Record, new: Record, tolerances: Mapping[str, float]
-) -> tuple[Record, list[str]]:
-    """`new` with the recorded values wherever they still hold, and the cells where they do not."""
-    recorded = {variant.identity: variant for variant in old.variants}
-    merged, regressions = new.model_copy(update={"variants": []}), []
-    for variant in new.variants:
-        before = recorded.get(variant.identity)
-        earlier = {cell.seed: cell for cell in before.cells if cell.ok} if before else {}
-        cells, unchanged = [], True
-        for cell in variant.cells:
-            kept = earlier.get(cell.seed)
-            if kept and (differences := cell_differences(kept, cell, tolerances)):
-                name = cell_name(variant.arm, variant.point, cell.seed)
-                regressions.append(f"{name}: {'; '.join(differences[:3])}")
-            cells.append(kept if kept and kept.values.keys() == cell.values.keys() else cell)
-            unchanged &= cells[-1] is kept
-        update: dict[str, Any] = {"cells": cells}
-        if before and cells and cells[0] is next(iter(before.cells), None):
-            update["traces"] = before.traces if before.traces and variant.traces else variant.traces
-        if before and unchanged:
-            update["tuning"] = before.tuning
-        merged.variants.append(variant.model_copy(update=update))
-    return merged, regressions

@@ -1,16 +1,13 @@
 """The findings of `check`: recomputed results against expectations and against the record."""
 
-import csv
-import io
-import itertools
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ..campaign.plan import Campaign, cell_name, value_text
-from .differences import by_name, cell_differences, input_changes
+from .defaults import changed_defaults, explain
+from .differences import Change, by_name, cell_differences, final_round_differences, input_changes
 from .expectations import judge
-from .record import Record
+from .record import Record, VariantRecord
 
 Kind = Literal["expectation", "cell", "record"]
 
@@ -47,11 +44,16 @@ def without_record(campaign: Campaign, computed: Record) -> Iterator[Finding]:
 def against_record(campaign: Campaign, computed: Record, recorded: Record) -> Iterator[Finding]:
     """Cells that were not selected must still be in the record, with the campaign's settings."""
     before, after = by_name(recorded), by_name(computed)
+    defaults: list[tuple[VariantRecord, Change]] = []
     for name, variant in after.items():
         old = before.get(name)
+        ours = changed_defaults(old, variant) if old else []
         earlier = {cell.seed: cell for cell in old.cells} if old else {}
         fresh = {cell.seed: cell for cell in variant.cells}
-        changes = input_changes(old, variant) if old else []
+        changes = input_changes(old, variant) if old and not ours else []
+        cause = " and ".join(changes) or "only the code changed, or the record was edited"
+        if ours:
+            cause = f"only a default changed ({', '.join(change.path for change in ours)})"
         for seed in campaign.seeds:
             subject = cell_name(variant.arm, variant.point, seed)
             if seed not in earlier:
@@ -64,9 +66,14 @@ def against_record(campaign: Campaign, computed: Record, recorded: Record) -> It
             faults = cell_differences(earlier[seed], now, campaign.record_tolerance)
             unrecorded = (now.values.keys() & computed.metrics) - earlier[seed].values.keys()
             faults += [f"{name} is not recorded" for name in sorted(unrecorded) if earlier[seed].ok]
-            cause = " and ".join(changes) or "only the code changed, or the record was edited"
             failure = "; ".join([*faults[:3], cause]) if faults or changes else None
+            if failure:
+                defaults += [(variant, change) for change in ours]
             yield Finding("cell", subject, failure, skipped=not failure and seed not in fresh)
+        if old and (faults := final_round_differences(old, variant, campaign.record_tolerance)):
+            yield Finding("record", f"the tuning of {name}", "; ".join([*faults[:3], cause]))
+    for message in explain(defaults, computed.arms):
+        yield Finding("record", "a default", f"{message} `run --accept` takes the new one.")
     seeds = set(campaign.seeds)
     for name, variant in before.items():
         for cell in variant.cells:
@@ -76,36 +83,3 @@ def against_record(campaign: Campaign, computed: Record, recorded: Record) -> It
     for name in ("baseline", "margin"):
         if getattr(recorded, name) != getattr(computed, name):
             yield Finding("record", name, "the settings changed; record them with `run`")
-
-
-def against_derived_files(
-    stored: Mapping[str, str | None], derived: Mapping[str, str]
-) -> Iterator[Finding]:
-    """Each CSV file must say what the record's cells imply."""
-    for name, text in derived.items():
-        on_disk = stored[name]
-        faults = ["it is missing"] if on_disk is None else list(_csv_faults(on_disk, text))
-        yield Finding("record", name, "; ".join(faults[:3]) or None)
-
-
-def _csv_faults(stored: str, derived: str) -> Iterator[str]:
-    found, wanted = (csv.DictReader(io.StringIO(text)) for text in (stored, derived))
-    for row, truth in itertools.zip_longest(found, wanted):
-        shown = truth or row
-        labels = itertools.takewhile(lambda key: key not in ("status", "seeds"), shown)
-        name = ", ".join(f"{key}={shown[key]}" for key in labels)
-        if row is None or truth is None:
-            yield f"the row {name} is {'missing' if row is None else 'extra'}"
-            continue
-        for key, value in truth.items():
-            if not _same_field(row.get(key), value):
-                yield f"{key} at {name} is {row.get(key)!r}, but the recorded cells give {value!r}"
-
-
-def _same_field(stored: str | None, derived: str) -> bool:
-    try:
-        return stored == derived or math.isclose(
-            float(stored or ""), float(derived), rel_tol=1e-8, abs_tol=1e-14
-        )
-    except ValueError:
-        return False

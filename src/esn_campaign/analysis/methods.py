@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..campaign.plan import Campaign, Search, point_text, value_text
+from ..campaign.plan import FINALISTS, Campaign, Search, point_text, value_text
 from ..experiment import Experiment
 from .record import VariantRecord
+from .summary import LEAST_REPLICATES
 
 _LISTED = 8
 
@@ -22,10 +23,7 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
     first: dict[str, Experiment] = {}
     for variant, recorded in zip(campaign.variants, variants, strict=True):
         if 0 in variant.rows:
-            chosen = recorded.tuning and recorded.tuning.chosen
-            first[variant.arm] = (
-                variant.search.build(chosen) if variant.search and chosen else variant.experiment
-            )
+            first[variant.arm] = variant.at(recorded.tuning.chosen if recorded.tuning else None)
     sentences, rows = [*_model(first)], campaign.rows
     if campaign.sweep:
         spans = [
@@ -36,7 +34,14 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
             f"These are the settings at {point_text(rows[0])}; we swept {'; '.join(spans)}."
         )
     searches = [variant.search for variant in campaign.variants if variant.search]
-    sentences += [_tuning(searches, bool(campaign.sweep))] if searches else []
+    if searches:
+        sentences.append(_tuning(searches, bool(campaign.sweep)))
+    if finals := [v.tuning for v in variants if v.tuning and v.tuning.finalists]:
+        sentences.append(
+            f"The best {FINALISTS - 1} trials and the untuned point were scored again on "
+            f"{len(finals[0].final_seeds)} further seeds, and the untuned point was kept unless "
+            "one of them was clearly better."
+        )
     seeds = campaign.seeds
     sentences.append(
         f"Each setting was run with {len(seeds)} seeds ({listed(seeds)}); we report the mean and "
@@ -44,7 +49,7 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
         if len(seeds) > 1
         else f"Each setting was run once, with seed {seeds[0]}."
     )
-    if len(seeds) > 1 and len(campaign.arms) > 1:
+    if len(seeds) >= LEAST_REPLICATES and len(campaign.arms) > 1:
         margins = "".join(f"; equivalence margin {m:g} on {k}" for k, m in campaign.margin.items())
         sentences.append(
             f"Differences from {campaign.baseline} are paired by seed, with Student t intervals "

@@ -36,6 +36,7 @@ FORMER_DEFAULTS = (
     Entry("reservoir", _RECURRENT, "input_bias", 0.0),
     Entry("task", ("memory_capacity",), "ridge", 1e-4),
     Entry("task", ("series",), "warmup", 100),
+    Entry("readout", ("hcnn",), "kind", "hcnn"),  # on a hypercube, whatever the other arms had
 )
 """The defaults of format 1 that have changed. Later formats note what the campaign stated."""
 

@@ -4,46 +4,36 @@ import json
 from collections.abc import Iterator
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError, dotted
 from ..runner.result import OK
+from ..runner.trials import Part, Tuning
 from .migrations import FORMAT, migrate
 
 _Scalar = int | float | str
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class CellRecord(_Part):
+class CellRecord(Part):
     seed: int
     status: str
     values: dict[str, _Scalar | None]
+    opened: dict[str, str] | None = None  # digests of the further files that its plug-ins read
+    # How far another BLAS library could move the scores. Only a computed cell knows.
+    tolerance: float = Field(0.0, exclude=True)
 
     @property
     def ok(self) -> bool:
         return self.status == OK
 
 
-class Trial(_Part):
-    point: dict[str, Any]
-    score: float | None
-
-
-class Tuning(_Part):
-    chosen: dict[str, Any] | None
-    at_edge: list[str]
-    trials: list[Trial]
-
-
-class VariantRecord(_Part):
+class VariantRecord(Part):
     arm: str
     point: dict[str, _Scalar]
     rows: list[int]
     settings: dict[str, Any]  # before tuning; under `tune`, how it was tuned
     stated: list[str] | None = None  # the paths that the campaign gave; unknown in format 1
+    carried: frozenset[str] = Field(frozenset(), exclude=True)  # as in `Variant`
     digests: dict[str, str]
     scored: str = ""  # equal for variants that are scored on the same targets
     tuning: Tuning | None
@@ -56,7 +46,7 @@ class VariantRecord(_Part):
         return json.dumps([self.settings, self.digests], sort_keys=True)
 
 
-class Record(_Part):
+class Record(Part):
     format: int = FORMAT
     campaign: str  # the campaign file, from the results folder
     title: str
@@ -70,7 +60,8 @@ class Record(_Part):
     varied: list[str]  # what differs between replicates
     remarks: list[str]
     methods: str
-    figures: list[str] = []
+    figures: list[str] = Field(default_factory=list)
+    seals: dict[str, str] = Field(default_factory=dict)  # of the text files written with it
     variants: list[VariantRecord]
 
     @model_validator(mode="after")
@@ -91,7 +82,11 @@ class Record(_Part):
         return list(dict.fromkeys([*self.metrics, *names]))
 
     def to_json(self) -> str:
-        return _lines(self.model_dump(mode="json"), 0) + "\n"
+        content = self.model_dump(mode="json")
+        for cell in (cell for variant in content["variants"] for cell in variant["cells"]):
+            if cell["opened"] is None:
+                del cell["opened"]
+        return _lines(content, 0) + "\n"
 
     @classmethod
     def from_json(cls, data: bytes, name: str) -> Self:

@@ -1,19 +1,27 @@
 """Make the record of a campaign from its results."""
 
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import asdict
 
 from ..campaign.plan import Campaign, Variant
 from ..campaign.sections import short_label
+from ..experiment import Experiment
 from ..runner.execute import Computed
+from .digests import portable_digests
 from .methods import methods_paragraph
-from .record import CellRecord, Record, Tuning, VariantRecord
+from .record import CellRecord, Record, VariantRecord
 
 
 def make_record(campaign: Campaign, computed: Mapping[int, Computed], origin: str) -> Record:
     """Variants that `computed` lacks are recorded without cells."""
-    variants = [_variant(each, computed.get(at)) for at, each in enumerate(campaign.variants)]
     experiments = [variant.experiment for variant in campaign.variants]
+    portable = portable_digests(campaign)
+    scored = {task: _scored(each) for task, each in {e.task: e for e in experiments}.items()}
+    variants = [
+        _variant(each, computed.get(at), portable, scored[each.experiment.task])
+        for at, each in enumerate(campaign.variants)
+    ]
     draws = {
         "reservoir": any(e.reservoir.replicates_differ() for e in experiments),
         "data": any(e.task.replicates_differ() for e in experiments),
@@ -46,16 +54,37 @@ def _labels(paths: list[str]) -> dict[str, str]:
     }
 
 
-def _variant(variant: Variant, computed: Computed | None) -> VariantRecord:
-    results, tuned = computed or ({}, None)
+def _scored(experiment: Experiment) -> str:
+    if not hasattr(experiment.task, "scored"):
+        return hashlib.sha256(experiment.task.model_dump_json().encode()).hexdigest()[:12]
+    targets = json.dumps(experiment.task.scored(experiment.files), sort_keys=True)
+    return hashlib.sha256(targets.encode()).hexdigest()[:12]
+
+
+def _variant(
+    variant: Variant, computed: Computed | None, portable: Mapping[str, str], scored: str
+) -> VariantRecord:
+    results, tuning = computed or ({}, None)
     search = {"tune": variant.search.settings()} if variant.search else {}
     return VariantRecord(
         arm=variant.arm,
         point=variant.point,
         rows=variant.rows,
         settings=variant.experiment.settings() | search,
-        digests=variant.experiment.digests(),
-        tuning=Tuning(**asdict(tuned)) if tuned else None,
-        cells=[CellRecord(seed=s, status=r.status, values=r.values) for s, r in results.items()],
+        stated=sorted(variant.stated),
+        carried=variant.carried,
+        digests={name: portable.get(d, d) for name, d in variant.experiment.digests().items()},
+        scored=scored,
+        tuning=tuning,
+        cells=[
+            CellRecord(
+                seed=seed,
+                status=each.status,
+                values=each.values,
+                tolerance=each.tolerance,
+                opened=getattr(each, "opened", None),
+            )
+            for seed, each in results.items()
+        ],
         traces=next((result.traces for result in results.values()), {}),
     )

@@ -7,15 +7,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError, KeyPath, Problem, SettingsError, quoted, suggestion
+from ..settings import NO_VALUE, fold
 from . import limits
 from .complaints import Complaints
+from .plan import FINALISTS
 from .sections import FAMILIES, Tree, folded_key, nest, overlay
 from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
-from .yaml_tree import Text, parse, plain
+from .yaml_tree import Blank, Text, parse, plain
 
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
-_FIRST_TUNING_SEED = 1_000_001
+_FIRST_TUNING_SEED, _FIRST_FINAL_SEED = 1_000_001, 2_000_001
+_FINAL_SEEDS = 8
 _SOLE_ARM = "main"
+_NEED_A_VALUE = {*FAMILIES, "activation", "kind", "baseline", "seeds"}
+_COMMENTED = ("x_", "x-", "_", ".")
+_MAY_BE_NONE = ("sweep", "tune", "expect", "margin", "record_tolerance")
 
 
 @dataclass
@@ -28,6 +34,7 @@ class Outline:
     sweep: dict[str, list[Any]] = field(default_factory=dict)
     tune: Tune | None = None
     tuning_seeds: list[int] = field(default_factory=list)
+    final_seeds: list[int] = field(default_factory=list)
     ranges: dict[str, Range] = field(default_factory=dict)
     expectations: list[tuple[str, Expectation]] = field(default_factory=list)
 
@@ -40,15 +47,20 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
     if not isinstance(tree, dict):
         message = "A campaign is a mapping with at least a task, such as `task: narma`."
         raise InputError(*complaints.messages, f"{name}, line 1: {message}")
+    _refuse_blanks(tree, tree, (), complaints)
     outline = Outline(_fold_keys(tree, (), complaints))
     tree = outline.tree
     for override in overrides:
         _apply_override(outline, override, complaints)
+    for key in _MAY_BE_NONE:
+        if tree.get(key) is None or fold(tree[key]) == "none":
+            tree.pop(key, None)
     for key in tree:
-        if key not in DESCRIPTIONS and not key.startswith(("x_", "_", ".")):
+        if key not in DESCRIPTIONS and not key.startswith(_COMMENTED):
             complaints.add(tree, (key,), f"There is no such section. {_section_hint(key)}")
     with complaints.about(tree):
-        outline.options = Options.parse({key: plain(tree.get(key)) for key in Options.model_fields})
+        given = {key: plain(tree[key]) for key in Options.model_fields if key in tree}
+        outline.options = Options.parse(given)
     with complaints.about(tree, "seeds"):
         outline.seeds = _seeds(tree.get("seeds")) or _DEFAULT_SEEDS
     _read_arms(outline, complaints)
@@ -75,6 +87,19 @@ def _section_hint(key: str) -> str:
     return suggestion(key, DESCRIPTIONS)
 
 
+def _refuse_blanks(root: Any, tree: Any, path: KeyPath, complaints: Complaints) -> None:
+    """An empty section or kind would otherwise stand for the default, and nobody would know."""
+    for key, value in tree.items() if isinstance(tree, dict) else ():
+        if not path and key.startswith(_COMMENTED):
+            continue
+        is_arm = [*map(fold, path)] == ["arms"]
+        if fold(key).rpartition(".")[2] in _NEED_A_VALUE and not is_arm:
+            values = value if isinstance(value, list) else [value]
+            if any(each in (None, "") or isinstance(each, Blank) for each in values):
+                complaints.add(root, (*path, key), NO_VALUE)
+        _refuse_blanks(root, value, (*path, key), complaints)
+
+
 def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
     """Keys count without regard to case, except for the names of arms and rows."""
     if isinstance(tree, list):
@@ -95,7 +120,9 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
     written, _, text = override.partition("=")
     if not (written.strip() and text.strip()):
         raise InputError(f"{origin}: Write it as path=value, such as reservoir.dim=6.")
-    value = _fold_keys(parse(text, origin, complaints.messages, lines=False), ("",), complaints)
+    given = {Text(written, origin): parse(text, origin, complaints.messages, lines=False)}
+    _refuse_blanks(given, given, (), complaints)
+    value = _fold_keys(given[Text(written)], ("",), complaints)
     arms = outline.tree.get("arms")
     arm = (
         next((a for a in arms if written.startswith(f"arms.{a}.")), None)
@@ -104,7 +131,6 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
     )
     path = folded_key(Text(written.removeprefix(f"arms.{arm}."), origin))
     head, _, rest = path.partition(".")
-    tune = outline.tree.get("tune")
     if arm is None and head == "arms":
         hint = suggestion(written.partition(".")[2].partition(".")[0], plain(arms) or [])
         raise InputError(f"{origin}: There is no such arm. Write arms.NAME.path=value. {hint}")
@@ -120,9 +146,6 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
             branch = branch[parent]
         branch.pop(last, None)
         branch[Text(last, origin)] = value
-    if arm is None and isinstance(tune, dict) and path in (tune.get("ranges") or {}):
-        del tune["ranges"][path]
-        outline.tree["tune"] = tune if tune["ranges"] else None
 
 
 def _mapping(tree: Tree, key: str, complaints: Complaints) -> Tree:
@@ -195,12 +218,18 @@ def _read_tune(outline: Outline, complaints: Complaints) -> None:
             f"Seed {min(shared)} is also reported, which would flatter the result. Use others."
         )
         complaints.add(tree, ("tune", "seeds"), message)
-    spare = {*range(_FIRST_TUNING_SEED, _FIRST_TUNING_SEED + len(outline.seeds) + 2)}
-    outline.tuning_seeds = outline.tuning_seeds or sorted(spare - {*outline.seeds})[:2]
+    outline.tuning_seeds = outline.tuning_seeds or _unused(_FIRST_TUNING_SEED, 2, outline.seeds)
+    taken = [*outline.seeds, *outline.tuning_seeds]
+    outline.final_seeds = _unused(_FIRST_FINAL_SEED, _FINAL_SEEDS, taken)
+
+
+def _unused(start: int, count: int, taken: list[int]) -> list[int]:
+    return sorted({*range(start, start + len(taken) + count)} - {*taken})[:count]
 
 
 def _refuse_too_many_cells(outline: Outline, complaints: Complaints) -> None:
     trials = outline.tune.budget * len(outline.tuning_seeds) if outline.tune else 0
+    trials += FINALISTS * len(outline.final_seeds)
     points = math.prod(map(len, outline.sweep.values()))
     cells = len(outline.arms) * points * (len(outline.seeds) + trials)
     if cells > limits.CELLS:

@@ -10,9 +10,13 @@ from typing import Any, TypeAlias
 
 from ..experiment import Experiment
 from ..numerics.provenance import model_digest
+from ..tasks.metrics import metric
 from .spec import Expectation, Range
 
 Point: TypeAlias = dict[str, float | int | str]
+
+FINALISTS = 4
+"""The points in the final round of tuning: the arm's own, and the best trials."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,14 @@ class Search:
     budget: int
     metric: str
     seeds: list[int]
+    final_seeds: list[int]
+    own: dict[str, Any]  # the variant's own value of each tuned setting
     build: Callable[[Mapping[str, Any]], Experiment]  # the variant, at a point of the ranges
+
+    @property
+    def sign(self) -> int:
+        """A score times this is lower when it is better."""
+        return 1 if metric(self.metric).better == "lower" else -1
 
     def settings(self) -> dict[str, Any]:
         ranges = {p: r.model_dump(mode="json", exclude_none=True) for p, r in self.ranges.items()}
@@ -55,6 +66,14 @@ class Variant:
     experiment: Experiment
     search: Search | None = None
     rows: list[int] = field(default_factory=list)
+    stated: frozenset[str] = frozenset()  # the paths for which the campaign gives a value
+    carried: frozenset[str] = frozenset()  # those of them that were shared across a change of kind
+
+    def at(self, point: Mapping[str, Any] | None) -> Experiment:
+        """The experiment at a point of the tuned settings; without one, the variant's own."""
+        if self.search and point and point != self.search.own:
+            return self.search.build(point)
+        return self.experiment
 
 
 @dataclass(frozen=True)

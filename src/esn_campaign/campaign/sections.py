@@ -26,8 +26,8 @@ def nest(path: str, value: Any) -> Tree:
     return dict(value)
 
 
-def overlay(base: Tree, override: Tree, keep_shared: bool = False) -> Tree:
-    """Merge. A section that changes its `kind` starts afresh, or keeps what both kinds have."""
+def overlay(base: Tree, override: Tree, keep_shared: bool = True) -> Tree:
+    """Merge. A section that changes its `kind` keeps what both kinds have, or starts afresh."""
     return _overlay(base, override, FAMILIES, _default_kinds(base), {}, keep_shared)
 
 
@@ -67,6 +67,10 @@ def _takes(member: type[Component], name: str) -> bool:
 
 def _section(value: Any) -> Tree:
     return value if isinstance(value, dict) else {} if value is None else {"kind": value}
+
+
+def default_readout(sections: Tree) -> str | None:
+    return _default_kinds(sections)["readout"]
 
 
 def _default_kinds(sections: Tree) -> dict[str, str | None]:
@@ -124,6 +128,32 @@ def sets(sections: Tree, path: str) -> bool:
             return False
         tree = tree[step]
     return True
+
+
+def stated_paths(tree: Tree, families: Mapping[str, Family[Any]] = FAMILIES) -> set[str]:
+    """The dotted path of every value that is written in `tree`. A bare name is a `kind`."""
+    paths = set()
+    for key, value in tree.items():
+        nested: dict[str, Family[Any]] = {}
+        if key in families:
+            value = _section(value)
+            nested = {k: f for member in families[key].members for k, f in member.nested.items()}
+        if isinstance(value, dict):
+            paths |= {f"{key}.{path}" for path in stated_paths(value, nested)}
+        else:
+            paths.add(str(key))
+    return paths
+
+
+def spellings(path: str) -> set[str]:
+    """The path, and that of any setting that says the same: `inv_sigma2` for `sigma`."""
+    *parents, name = path.split(".")
+    families, members = dict(FAMILIES), tuple[type[Component], ...]()
+    for step in parents:
+        members = families[step].members if step in families else ()
+        families = {key: each for member in members for key, each in member.nested.items()}
+    names = {name, *(member.alternatives.get(name, name) for member in members)}
+    return {".".join([*parents, each]) for each in names}
 
 
 def unknown_path(path: str, arms: list[Tree]) -> str:

@@ -14,7 +14,7 @@ DESCRIPTIONS = {
     "title": "Shown above the tables.",
     "task": "What the reservoir is tested on.",
     "reservoir": "The reservoir of every arm, unless an arm overrides it.",
-    "readout": "`hcnn` on a hypercube and `ridge` on the others, unless given.",
+    "readout": "Unless given: `hcnn` if every arm is a hypercube, else `ridge`.",
     "seeds": "One replicate each: a list, or {start, count}.",
     "sweep": "Values for any settings, by dotted path. Several make a grid.",
     "arms": "What is compared. Each overrides any part of task, reservoir or readout.",
@@ -62,6 +62,11 @@ class Range(Settings):
     def extremes(self) -> list[Any]:
         """Both ends, or every choice."""
         return list(self.ends or self.choice or ())
+
+    def covers(self, value: Any) -> bool:
+        if self.ends:
+            return isinstance(value, int | float) and self.ends[0] <= value <= self.ends[1]
+        return value in (self.choice or ())
 
     def conflicts(self) -> Iterator[Problem]:
         if len(self.model_dump(exclude_none=True)) != 1:

@@ -24,7 +24,7 @@ arms:                                 # each overrides any part of task, reservo
   tanh:
     reservoir: {activation: tanh, spectral_radius: 0.95, input_scaling: 0.1}
 
-# A comparison is fair only if each arm runs at its own best point. This needs the extra `tune`.
+# A comparison is fair only if each arm runs at its own best point.
 # tune:
 #   budget: 24
 #   ranges:

@@ -1,122 +1,168 @@
 """Expand arms and sweep into variants, and check the settings of each."""
 
-import functools
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from ..errors import suggestion
 from ..experiment import Experiment
-from ..tasks.metrics import metric
 from .assemble import assemble
 from .complaints import Complaints
 from .fairness import refuse_unfair
 from .outline import Outline
 from .plan import Point, Search, Variant, setting_at, value_text
-from .sections import Tree, has_setting, nest, overlay, sets, unknown_path, with_kinds
+from .searches import make_search
+from .sections import (
+    Tree,
+    has_setting,
+    nest,
+    overlay,
+    sets,
+    spellings,
+    stated_paths,
+    unknown_path,
+    with_kinds,
+)
+from .sharing import CommonDefaults, aligned, arm_sections, rivals
 from .source import FolderReader
+from .spec import Range
 from .yaml_tree import plain
+
+_Key = tuple[str, tuple[tuple[str, int], ...]]
+"""An arm, and the position of each swept value that applies to it."""
 
 
 class Expander:
     def __init__(self, outline: Outline, read: FolderReader, complaints: Complaints) -> None:
-        self._outline, self._complaints = outline, complaints
-        self._assemble = functools.partial(assemble, read=read, histogram=outline.options.histogram)
+        self._outline, self._read, self._complaints = outline, read, complaints
+        self._common = CommonDefaults()
         self._used_paths: set[str] = set()
         self._labels: dict[tuple[str, int], Any] = {}  # (path, position) → the typed value
 
     def expand(self) -> tuple[list[Point], list[Variant]]:
         """The tables' rows and the variants. They are complete only if there are no complaints."""
         outline = self._outline
-        arms = {name: self._with_overrides(name) for name in outline.arms}
+        arms = arm_sections(outline.base, outline.arms)
+        # Overrides may change the kinds, and the kinds decide which readout an override meets.
+        self._common = CommonDefaults.of(self._every_kind([*self._overridden(arms).values()]))
+        self._used_paths.clear()
+        arms = self._overridden(arms)
         grid = [
             dict(zip(outline.sweep, positions, strict=True))
             for positions in itertools.product(*(range(len(v)) for v in outline.sweep.values()))
         ]
-        variants: dict[tuple[Any, ...], Variant | None] = {}
+        layered: dict[_Key, tuple[Tree, list[int]]] = {}
         for (row, positions), (name, sections) in itertools.product(enumerate(grid), arms.items()):
             values = {path: outline.sweep[path][at] for path, at in positions.items()}
             swept, applied = self._layer(sections, values)
-            own = {path: at for path, at in positions.items() if path in applied}
-            if (key := (name, *own.items())) not in variants:
-                variants[key] = self._variant(name, swept, own)
-            if variant := variants[key]:
-                variant.rows.append(row)
+            own = tuple((path, at) for path, at in positions.items() if path in applied)
+            layered.setdefault((name, own), (swept, []))[1].append(row)
+        made = [self._variant(key, *each) for key, each in layered.items()]
+        variants = [variant for variant in made if variant]
         self._check_paths(arms)
-        sound = [variant for variant in variants.values() if variant]
-        refuse_unfair(sound, outline.tree, self._complaints)
+        refuse_unfair(variants, outline.tree, self._complaints)
         rows = [{path: self._labels.get((path, at), "") for path, at in p.items()} for p in grid]
-        return rows, sound
+        return rows, self._on_shared_rows(variants)
+
+    def _every_kind(self, arms: list[Tree]) -> list[Tree]:
+        """The arms' sections at each reservoir, readout and seeding that is swept or tuned."""
+        outline = self._outline
+        choices = outline.sweep | {p: r.choice for p, r in outline.ranges.items() if r.choice}
+        for path in ("reservoir", "reservoir.kind", "reservoir.seeding", "readout", "readout.kind"):
+            if path in choices:
+                arms = [self._layer(arm, {path: each})[0] for arm in arms for each in choices[path]]
+        return arms
+
+    def _overrides(self, arm: str) -> list[tuple[str, Any]]:
+        return [(path, v) for owner, path, v in self._outline.overrides if owner in (None, arm)]
+
+    def _overridden(self, arms: dict[str, Tree]) -> dict[str, Tree]:
+        arms = dict(arms)
+        for name in arms:
+            for path, value in self._overrides(name):
+                arms[name], _ = self._layer(arms[name], {path: value})
+        return arms
+
+    def _is_overridden(self, arm: str, path: str) -> bool:
+        given = [nest(*override) for override in self._overrides(arm)]
+        return any(sets(tree, each) for tree in given for each in spellings(path))
+
+    def _has(self, sections: Tree, path: str) -> bool:
+        return has_setting(self._common.apply(sections), path)
 
     def _layer(self, sections: Tree, values: Mapping[str, Any]) -> tuple[Tree, set[str]]:
         """Apply the values whose settings exist. Kinds go first, since they decide which do."""
         applied = set()
         for path in sorted(values, key=lambda path: path.removesuffix(".kind").count(".")):
-            if has_setting(sections, path):
-                sections = overlay(sections, nest(path, values[path]), keep_shared=True)
+            if self._has(sections, path):
+                sections = overlay(sections, nest(path, values[path]))
                 applied.add(path)
         self._used_paths |= applied
         return sections, applied
 
-    def _with_overrides(self, name: str) -> Tree:
-        sections = overlay(self._outline.base, self._outline.arms[name])
-        for arm, path, value in self._outline.overrides:
-            if arm in (None, name):
-                sections, _ = self._layer(sections, {path: value})
-        return sections
+    def _assemble(self, sections: Tree) -> Experiment:
+        return assemble(self._common.apply(sections), self._read, self._outline.options.histogram)
 
-    def _variant(self, arm: str, sections: Tree, positions: dict[str, int]) -> Variant | None:
+    def _variant(self, key: _Key, sections: Tree, rows: list[int]) -> Variant | None:
+        (arm, positions), outline = key, self._outline
         if "readout" in with_kinds(sections):
             self._used_paths.add("readout")
         with self._complaints.about(sections):
             experiment = self._assemble(sections)
             settings, point = experiment.settings(), {}
-            for path, at in positions.items():
-                label = _label(setting_at(settings, path), self._outline.sweep[path][at])
+            for path, at in positions:
+                label = _label(setting_at(settings, path), outline.sweep[path][at])
                 point[path] = self._labels.setdefault((path, at), label)
-            return Variant(arm, point, experiment, self._search(sections, experiment))
+            search = self._search(arm, sections, experiment)
+            others = {k: outline.tree[k] for k in ("tune", "histogram") if k in outline.tree}
+            stated = frozenset(stated_paths(sections | others))
+            return Variant(arm, point, experiment, search, rows, stated, self._carried(arm))
         return None
 
-    def _search(self, sections: Tree, experiment: Experiment) -> Search | None:
-        outline, complaints = self._outline, self._complaints
-        ranges = {path: r for path, r in outline.ranges.items() if has_setting(sections, path)}
-        if not outline.tune or not ranges:
+    def _carried(self, arm: str) -> frozenset[str]:
+        base, own = self._outline.base, self._outline.arms[arm]
+        kept, afresh = (stated_paths(overlay(base, own, keep)) for keep in (True, False))
+        return frozenset(kept - afresh - self._outline.sweep.keys())
+
+    def _search(self, arm: str, sections: Tree, experiment: Experiment) -> Search | None:
+        ranges: dict[str, Range] = {}
+        for path, span in self._outline.ranges.items():
+            if self._has(sections, path):
+                self._used_paths.add(path)
+                if not self._is_overridden(arm, path):  # --set pins a tuned setting
+                    ranges[path] = span
+        if not ranges:
             return None
         for path, span in ranges.items():
             for value in span.extremes:
-                extreme, _ = self._layer(
-                    sections, {path: value_text(value) if span.ends else value}
-                )
-                with complaints.about(extreme):
+                written = value_text(value) if span.ends else value
+                extreme, _ = self._layer(sections, {path: written})
+                with self._complaints.about(extreme):
                     self._assemble(extreme)
-            if isinstance(setting_at(experiment.settings(), path), int) and (
-                span.linear or span.log
-            ):
-                complaints.add(
-                    outline.tree, ("tune", "ranges", path), "This is a count. Use `integer`."
-                )
-        goal, scores = (
-            outline.tune.metric or experiment.task.metrics()[0],
-            experiment.task.metrics(),
-        )
-        if goal not in scores or not metric(goal).better:
-            message = f"This task has no such score. {suggestion(goal, scores)}"
-            complaints.add(outline.tree, ("tune", "metric"), message)
-        split = experiment.task.split(experiment.files).within_training()
-        for problem in split.shortfall("tune", "Tuning holds back a fifth of the training rows."):
-            complaints.add(outline.tree, problem.path, problem.message)
 
         def build(values: Mapping[str, Any]) -> Experiment:
             return self._assemble(self._layer(sections, values)[0])
 
-        return Search(ranges, outline.tune.budget, goal, outline.tuning_seeds, build)
+        return make_search(self._outline, ranges, experiment, build, self._complaints)
+
+    def _on_shared_rows(self, variants: list[Variant]) -> list[Variant]:
+        pinned: dict[int, Variant] = {}
+        for group in rivals(variants):
+            experiments = list({v.experiment.task: v.experiment for v in group}.values())
+            if len(experiments) > 1:
+                with self._complaints.about(self._outline.tree, "task"):
+                    pinned |= {id(each): _aligned_variant(each, experiments) for each in group}
+        return [pinned.get(id(variant), variant) for variant in variants]
 
     def _check_paths(self, arms: dict[str, Tree]) -> None:
         outline, complain = self._outline, self._complaints.add
         places = {path: ("sweep", path) for path in outline.sweep}
-        for path, place in (places | {p: ("tune", "ranges", p) for p in outline.ranges}).items():
+        varied = places | {path: ("tune", "ranges", path) for path in outline.ranges}
+        for path, place in varied.items():
             if path not in self._used_paths:
                 complain(outline.tree, place, unknown_path(path, list(arms.values())))
+            for other in (spellings(path) - {path}) & varied.keys():
+                complain(outline.tree, place, f"{other} gives the same setting. Remove one.")
         for _, path, value in outline.overrides:
             if path not in self._used_paths:
                 complain({path: value}, (path,), unknown_path(path, list(arms.values())))
@@ -124,15 +170,25 @@ class Expander:
             complain(outline.tree, ("readout",), "This task fits its own readout. Remove this.")
         for path, values in outline.sweep.items():
             for name, own in outline.arms.items():
-                if sets(own, path) or any((name, path) == each[:2] for each in outline.overrides):
-                    message = f"The arm {name!r} sets this too. Remove it there, or here."
-                    complain(outline.tree, places[path], message)
+                for each in spellings(path):
+                    if sets(own, each) or self._is_overridden(name, each):
+                        how = "too" if each == path or not sets(own, each) else f"as {each}"
+                        message = f"The arm {name!r} sets this {how}. Remove it there, or here."
+                        complain(outline.tree, places[path], message)
             first: dict[Any, int] = {}
             for at in range(len(values)):
                 if first.setdefault(self._labels.get((path, at), (at,)), at) != at:
                     complain(
                         outline.tree, (*places[path], at), "This value is repeated. Remove one."
                     )
+
+
+def _aligned_variant(variant: Variant, others: list[Experiment]) -> Variant:
+    search = variant.search
+    if search:
+        build = search.build
+        search = replace(search, build=lambda point: aligned(build(point), others))
+    return replace(variant, experiment=aligned(variant.experiment, others), search=search)
 
 
 def _label(resolved: Any, written: Any) -> Any:
@@ -142,7 +198,7 @@ def _label(resolved: Any, written: Any) -> Any:
         details = " ".join(
             f"{key}={value_text(_label(resolved.get(key), written[key]))}" for key in keys
         )
-        return f"{resolved['kind']} {details}".strip()
+        return f"{resolved.get('kind', '')} {details}".strip()
     if isinstance(resolved, list):
-        return " ".join(resolved)
+        return " ".join(map(value_text, resolved))
     return str(resolved).lower() if resolved is None or isinstance(resolved, bool) else resolved

@@ -2,7 +2,7 @@
 
 Scalars stay text, to be typed by the setting that receives them: YAML's own rules would read
 `1e-4` as a string, `010` as 8 and `no` as false. A key with nothing after it holds an empty
-mapping, which a section accepts and a single setting refuses.
+mapping, which an arm or an optional section accepts and a single setting refuses.
 """
 
 import itertools
@@ -15,7 +15,7 @@ import yaml
 from ..errors import InputError, quoted
 from . import limits
 
-_NULLS = {"", "~", "null", "none"}
+_NULLS = {"", "~", "null"}
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -26,6 +26,10 @@ class Text(str):
         text = super().__new__(cls, value)
         text.origin = origin
         return text
+
+
+class Blank(dict[str, Any]):
+    """What a key with nothing after it holds, as against a written `{}`."""
 
 
 class _Node(NamedTuple):
@@ -155,7 +159,7 @@ class _Builder:
                 remedy = f"Write `{joined[1]}: {joined[2]}`, with a colon and a space."
                 self._complain(key.event, f"{quoted(str(name))} reads as a name alone. {remedy}")
             else:
-                own[name] = {}
+                own[name] = Blank()
         return {k: v for k, v in inherited.items() if k not in own} | own
 
     def _mend_decimal_commas(self, children: list[_Node], is_list: bool) -> list[_Node]:
@@ -163,10 +167,10 @@ class _Builder:
         tight = list(_tight_numbers(children))
         if not is_list:
             tight = [at for at in tight if at % 2 and children[at + 2].value is None]
-        elif len(tight) == len(children) - 1 and not any(
-            children[at].value == "0" for at in tight[1:]
-        ):
-            tight = []  # [1,2,3] is only a list without spaces
+        elif tight and len(tight) == len(children) - 1:
+            # [1,2,3] and [-1,0,1] are only lists without spaces.
+            tight = tight[::2] if _reads_as_fractions(children) else []
+        tight = [at for at in tight if children[at + 1].value.isdigit()]  # a fraction has no sign
         for at in reversed(tight):
             whole, fraction = children[at].value, children[at + 1].value
             meant = [f"{whole}.{fraction}"]
@@ -182,11 +186,20 @@ class _Builder:
         return children
 
 
+def _reads_as_fractions(children: list[_Node]) -> bool:
+    """Whether a list without spaces, such as [0,9,0,95], pairs up into numbers like 0.9."""
+    wholes, fractions = ([each.value for each in children[start::2]] for start in (0, 1))
+    numbers = [float(each.value) for each in children]
+    in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
+    return len(wholes) == len(fractions) and "0" in wholes[1:] and not in_order
+
+
 def _tight_numbers(children: list[_Node]) -> Iterator[int]:
     """Where two runs of digits have nothing but a comma between them."""
     for at, (left, right) in enumerate(itertools.pairwise(children)):
         digits = all(
-            isinstance(n.value, Text) and n.value.lstrip("+-").isdigit() for n in (left, right)
+            isinstance(n.value, Text) and re.fullmatch(r"[+-]?[0-9]+", n.value)
+            for n in (left, right)
         )
         if digits and right.event.start_mark.index == left.event.end_mark.index + 1:
             yield at

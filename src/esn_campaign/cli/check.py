@@ -34,11 +34,13 @@ def check(
     from ..report.junit import junit_xml
     from ..results_folder import ResultsFolder
 
-    loaded, findings = load_all(campaigns, out), {}
     if junit and (junit.is_dir() or (junit.is_file() and junit.suffix.lower() != ".xml")):
         raise InputError(
             f"--junit needs the name of a report to write, such as check.xml, not {junit}."
         )
+    if junit:
+        junit.unlink(missing_ok=True)  # if this check stops early, CI must not show the last one
+    loaded, findings = load_all(campaigns, out), {}
     with workflows.open_workers(jobs, scheduler) as workers:
         for campaign in loaded:
             folder = ResultsFolder.of(campaign, out)

@@ -8,8 +8,10 @@ def plan(
     campaign: OneCampaign, out: Out = None, jobs: Jobs = None, overrides: Overrides = None
 ) -> None:
     """Validate; list the cells, which are done, and their memory."""
+    from ..analysis.contrasts import contrasts
+    from ..analysis.recording import make_record
     from ..campaign import limits
-    from ..campaign.plan import Cell, point_text
+    from ..campaign.plan import FINALISTS, Cell, point_text
     from ..report.document import Column, Document, Table
     from ..report.formats import terminal
     from ..results_folder import ResultsFolder
@@ -20,15 +22,12 @@ def plan(
     (loaded,) = load_all([campaign], out, overrides)
     folder, workers, seeds = ResultsFolder.of(loaded, out), LocalWorkers(jobs), loaded.seeds
     tell(f"{loaded.path} → {folder.path}")
-    searches = [variant.search for variant in loaded.variants if variant.search]
-    record = folder.evidence(accept=False)
-    tuned = recorded_tuning(loaded, record) if searches else {}
+    record = folder.record_to_respect(loaded, accept=False)
+    tuned = recorded_tuning(loaded, record)
     done = []
     for at, variant in enumerate(loaded.variants):
         chosen = tuned[at].chosen if at in tuned else None
-        experiment = (
-            variant.search.build(chosen) if variant.search and chosen else variant.experiment
-        )
+        experiment = variant.at(chosen)
         known = chosen or not variant.search
         done.append(sum(bool(known and folder.store.get(Cell(experiment, s).key)) for s in seeds))
     sizes = list(map(peak_bytes, loaded.variants))
@@ -37,11 +36,12 @@ def plan(
         for variant, finished, size in zip(loaded.variants, done, sizes, strict=True)
     ]
     total, at_once = len(rows) * len(seeds), min(workers.slots(), workers.memory // max(sizes))
-    trials = sum(search.budget * len(search.seeds) for search in searches)
+    searches = [v.search for at, v in enumerate(loaded.variants) if v.search and at not in tuned]
+    trials = sum(s.budget * len(s.seeds) + FINALISTS * len(s.final_seeds) for s in searches)
     notes = [
         *([f"{len(rows) - _MOST_LINES} more lines are not shown."] * (len(rows) > _MOST_LINES)),
         f"{total} cells: {sum(done)} done, {total - sum(done)} to compute.",
-        *([f"Tuning takes {trials} trial cells first, unless they are stored."] * bool(trials)),
+        *([f"Tuning takes up to {trials} cells first, unless they are stored."] * bool(trials)),
         f"{at_once} of the largest can run at once, with {size_text(workers.memory)} free.",
         f"Limits: {limits.CELLS:,} cells; a campaign file of {limits.FILE_BYTES // 2**10} KB, "
         f"nested {limits.NESTING} deep, with {limits.EXPANDED_VALUES:,} values after aliases; "
@@ -54,7 +54,7 @@ def plan(
         Column("memory a cell"),
     ]
     table = Table("Cells", columns, rows[:_MOST_LINES], notes=notes)
-    terminal.show(
-        Document(loaded.title, [], loaded.remarks(), [table], [], ""), console(), methods=False
-    )
+    planned = make_record(loaded, {}, "")
+    remarks = [*planned.remarks, *contrasts(planned)]
+    terminal.show(Document(loaded.title, [], remarks, [table], [], ""), console(), methods=False)
     refuse_oversized(loaded, loaded.variants, workers.memory)

@@ -13,7 +13,7 @@ def run(
     overrides: Overrides = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Compute finished cells again.")] = False,
     accept: Annotated[
-        bool, typer.Option("--accept", help="Replace recorded results that no longer hold.")
+        bool, typer.Option("--accept", help="Replace or drop recorded results that no longer hold.")
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
@@ -26,8 +26,8 @@ def run(
 
     loaded, failed = load_all(campaigns, out, overrides), False
     folders = [ResultsFolder.of(campaign, out) for campaign in loaded]
-    for folder in folders[1:]:
-        folder.evidence(accept)
+    for campaign, folder in zip(loaded[1:], folders[1:], strict=True):
+        folder.record_to_respect(campaign, accept)
     with workflows.open_workers(jobs, scheduler) as workers:
         for campaign, folder in zip(loaded, folders, strict=True):
             tell(f"{campaign.path} → {folder.path}")
@@ -41,10 +41,10 @@ def run(
                         f"failed: {cell_name(variant.arm, variant.point, cell.seed)}: {cell.status}"
                     )
                     failed = True
-            for regression in ran.regressions:
-                tell(f"differs from the record: {regression}")
+            for objection in ran.objections:
+                tell(objection)
             outcome = "results written" if ran.written else "files unchanged"
-            if ran.regressions and not accept:
+            if ran.objections and not accept:
                 outcome, failed = "the record was kept. If the change is right, pass --accept", True
             tell(f"{tally.computed} cells computed, {tally.reused} reused; {outcome}.")
     if failed:

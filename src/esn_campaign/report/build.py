@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..analysis.contrasts import contrasts
 from ..analysis.record import Record
 from .comparison import comparison_table
 from .details import detail_tables
@@ -17,7 +18,7 @@ def build_document(record: Record, changes: Sequence[str] = ()) -> Document:
     return Document(
         title=record.title,
         warnings=[warning] if changes else [],
-        remarks=record.remarks,
+        remarks=[*record.remarks, *contrasts(record)],
         tables=[
             *(comparison_table(record, name) for name in record.metrics),
             *detail_tables(record),

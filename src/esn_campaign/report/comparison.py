@@ -1,18 +1,19 @@
 """The table for one metric: side by side as in the archive, or else an arm a line."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis import summary
 from ..analysis.methods import listed
 from ..analysis.record import Record
-from ..analysis.summary import Line, grid, summarise
+from ..analysis.summary import LEAST_REPLICATES, Line, grid, judged_by, summarise
 from ..campaign.plan import value_text
 from ..tasks.metrics import metric
 from .document import Column, Table
+from .numbers import NumberFormat
 
 PAGE_WIDTH = 80
 
@@ -25,6 +26,14 @@ _MARKS = {
     "cut_off": ("†", "A lower bound: the search over delays reached its limit."),
 }
 _MARKED_ONLY_BY_CHAOS = ("lyapunov", "mean_slope")
+_REASONS = {
+    summary.OTHER_TARGETS: "No Δ and no verdict for {arms}: not scored on the same targets as "
+    "{baseline}. Give the arms one task, with the same data and rows.",
+    summary.MISSING: "No Δ for {arms} where a seed has no value.",
+    summary.IDENTICAL: "No verdict for {arms} where every seed gives the result of {baseline}.",
+    summary.NO_SPREAD: "No verdict for {arms} where Δ is the same for every seed, since the seeds "
+    "are then no replicates.",
+}
 
 
 class _Field(NamedTuple):
@@ -32,13 +41,8 @@ class _Field(NamedTuple):
     text: Callable[[Line], str]
 
 
-def number_format(name: str, means: list[float]) -> str:
-    size = max(map(abs, means), default=0) or 1
-    decimals = metric(name).decimals
-    if size < 1e-3 or size >= 1e7:
-        return ".2e"
-    digits_before = math.floor(math.log10(size)) + 1
-    return f".{max(decimals, 3 - digits_before) if decimals else max(0, 4 - digits_before)}f"
+def _half_width(line: Line) -> float | None:
+    return None if line.high is None or line.low is None else (line.high - line.low) / 2
 
 
 def comparison_table(record: Record, name: str) -> Table:
@@ -52,7 +56,8 @@ class _Comparison:
     def __init__(self, record: Record, name: str) -> None:
         self._record, self._name, self._metric = record, name, metric(name)
         self._lines = summarise(record, name)
-        self._format = number_format(name, [n.mean for n in self._lines if n.mean is not None])
+        self._judge = judged_by(record, name)
+        self._has_verdicts = len(record.seeds) >= LEAST_REPLICATES and len(record.arms) > 1
         self._failed = {(r, v.arm) for v, cell in record.cells() if not cell.ok for r in v.rows}
         flagged_by = {"chaotic": "chaotic"}
         if name not in _MARKED_ONLY_BY_CHAOS:
@@ -65,6 +70,11 @@ class _Comparison:
         self._persistence = {
             (line.row, line.arm): line.mean for line in summarise(record, f"persistence_{name}")
         }
+        means = [line.mean for line in self._lines]
+        usual = NumberFormat.of(name, means)
+        self._means = usual.fitting([*means, *self._persistence.values()])
+        spreads = [each for n in self._lines for each in (n.std, n.delta, _half_width(n))]
+        self._spreads = usual.fitting(spreads, digits=2)
 
     def side_by_side(self) -> Table | None:
         record = self._record
@@ -122,34 +132,23 @@ class _Comparison:
             yield _Field(Column(label, not all(isinstance(r[path], str) for r in rows)), text)
 
     def _delta_fields(self, ratio_heading: str) -> Iterator[_Field]:
-        yield _Field(Column("Δ"), lambda line: self._number(line.delta, "+"))
-        if len(self._record.seeds) > 1:
-            yield _Field(Column("± 95%"), self._half_width)
+        yield _Field(Column("Δ"), lambda line: self._spreads.text(line.delta, "+"))
+        if self._has_verdicts and self._judge == self._name:
+            yield _Field(Column("± 95%"), lambda line: self._spreads.text(_half_width(line)))
         if self._metric.ratio:
-            yield _Field(
-                Column(ratio_heading), lambda n: "" if n.ratio is None else f"{n.ratio:.2f}"
-            )
+            ratios = NumberFormat(2).fitting((line.ratio for line in self._lines), digits=2)
+            yield _Field(Column(ratio_heading), lambda line: ratios.text(line.ratio))
 
     def _closing_fields(self) -> Iterator[_Field]:
         if any(mean is not None for mean in self._persistence.values()):
             yield _Field(
-                Column("persistence"), lambda n: self._number(self._persistence[n.row, n.arm])
+                Column("persistence"), lambda n: self._means.text(self._persistence[n.row, n.arm])
             )
-        if len(self._record.seeds) > 1 and len(self._record.arms) > 1:
+        if self._has_verdicts:
             yield _Field(Column("verdict", False), lambda line: line.verdict or "")
 
-    def _number(self, value: float | None, sign: str = "") -> str:
-        return "" if value is None else f"{value:{sign}z{self._format}}"
-
     def _std(self, line: Line) -> str:
-        return self._number(line.std)
-
-    def _half_width(self, line: Line) -> str:
-        return (
-            ""
-            if line.high is None or line.low is None
-            else self._number((line.high - line.low) / 2)
-        )
+        return self._spreads.text(line.std)
 
     def _mean(self, line: Line) -> str:
         rows = range(len(self._record.rows)) if line.row is None else [line.row]
@@ -160,21 +159,28 @@ class _Comparison:
         flags = (
             [] if line.row is None else [f for f, on in self._flags.items() if on[line.row, arm]]
         )
-        return "".join(_MARKS[flag][0] for flag in flags) + self._number(line.mean)
+        return "".join(_MARKS[flag][0] for flag in flags) + self._means.text(line.mean)
 
     def _notes(self, other: str) -> Iterator[str]:
         record, seeds = self._record, len(self._record.seeds)
         several = len(record.arms) > 1
         sentences = [f"Δ = {other} − {record.baseline}."] if several else []
         if seeds == 1:
-            sentences.append(f"One seed, so no std{' and no verdict' * several}.")
+            sentences.append("One seed, so no std.")
         else:
             varied = f"the {listed(record.varied)}" if record.varied else "nothing"
-            fixed = "only " * (len(record.varied) == 1)
+            fixed = "only " if len(record.varied) == 1 else ""
             sentences.append(f"Mean and std over {seeds} seeds, which vary {fixed}{varied}.")
-        if several and seeds > 1:
+        if several and not self._has_verdicts:
+            sentences.append(f"No verdict from fewer than {LEAST_REPLICATES} replicates.")
+        elif several and self._judge != self._name:
+            sentences = [f"This repeats {metric(self._judge).label}, and has its verdict."]
+        elif several:
             sentences.append("Intervals are paired, and hold jointly over the table.")
             if self._name in record.margin:
                 sentences.append(f"Equivalent means within ±{record.margin[self._name]:g}.")
         yield " ".join(sentences)
+        for reason, note in _REASONS.items():
+            if arms := {line.arm: None for line in self._lines if line.reason == reason}:
+                yield note.format(arms=listed(arms), baseline=record.baseline)
         yield from (" ".join(_MARKS[flag]) for flag, on in self._flags.items() if np.any(on))

@@ -7,7 +7,10 @@ from ..analysis.record import Record, VariantRecord
 from ..analysis.summary import summarise
 from ..campaign.plan import cell_name, value_text
 from ..campaign.sections import short_label
+from ..runner.trials import Tuning, mean_score
+from ..tasks.metrics import metric
 from .document import Column, Table
+from .numbers import NumberFormat
 
 _MOST_LINES = 40
 
@@ -28,19 +31,48 @@ def detail_tables(record: Record) -> Iterator[Table]:
 
 
 def _operating_points(record: Record) -> Iterator[Table]:
-    tuned = [
-        (v, v.tuning, v.tuning.chosen) for v in record.variants if v.tuning and v.tuning.chosen
-    ]
-    paths = list({path: None for _, _, chosen in tuned for path in chosen})
+    tuned = [(v, v.tuning) for v in record.variants if v.tuning and v.tuning.chosen]
+    if not tuned:
+        return
+    paths = list({path: None for _, tuning in tuned for path in tuning.chosen or {}})
+    scores = [_tuning_scores(variant, tuning) for variant, tuning in tuned]
+    name, flat = tuned[0][0].settings["tune"]["metric"], [each for row in scores for each in row]
+    numbers = NumberFormat.of(name, flat).fitting(flat)
+    has_finals = any(tuning.finalists for _, tuning in tuned)
+    headings = ["validation", "test", *(["untuned"] if has_finals else [])]
     rows = [
-        [variant_label(record, variant)]
-        + ["!" * (path in tuning.at_edge) + value_text(chosen.get(path, "")) for path in paths]
-        for variant, tuning, chosen in tuned
+        [
+            variant_label(record, variant),
+            *(_chosen_text(tuning, path) for path in paths),
+            *map(numbers.text, own[: len(headings)]),
+        ]
+        for (variant, tuning), own in zip(tuned, scores, strict=True)
     ]
-    notes = ["! At the edge of its range: a wider one might do better."]
-    columns = [Column("arm", False), *(Column(short_label(path)) for path in paths)]
-    at_edge = any(tuning.at_edge for _, tuning, _ in tuned)
-    yield Table("Operating points chosen by tuning", columns, rows, notes=notes * at_edge)
+    notes = [f"Mean {metric(name).label} at the chosen point, on validation and on test rows."]
+    if has_finals:
+        notes[0] += " Untuned is the validation score of the arm's own point."
+    if kept := [variant_label(record, variant) for variant, tuning in tuned if tuning.kept_own]:
+        notes.append(f"No trial was clearly better, so the own point was kept: {'; '.join(kept)}.")
+    if any(tuning.at_edge for _, tuning in tuned):
+        notes.append("! At or beyond the edge of its range: a wider one might do better.")
+    columns = [Column("arm", False), *map(Column, [*map(short_label, paths), *headings])]
+    yield Table("Operating points chosen by tuning", columns, rows, notes=notes)
+
+
+def _tuning_scores(variant: VariantRecord, tuning: Tuning) -> list[float | None]:
+    name = variant.settings["tune"]["metric"]
+    tests = [cell.values.get(name) for cell in variant.cells]
+    return [
+        tuning.validation(tuning.chosen),
+        mean_score([each if isinstance(each, int | float) else None for each in tests]),
+        tuning.validation(tuning.finalists[0].point) if tuning.finalists else None,
+    ]
+
+
+def _chosen_text(tuning: Tuning, path: str) -> str:
+    value = (tuning.chosen or {}).get(path, "")
+    mark = "!" if path in tuning.at_edge else ""
+    return mark + ("unset" if value is None else value_text(value))
 
 
 def _flagged_windows(record: Record) -> Iterator[Table]:
@@ -89,8 +121,9 @@ def _capacities(record: Record) -> Iterator[Table]:
         return
     rows = [[variant_label(record, variant)] for variant in record.variants]
     for degree, means in degrees.items():
+        numbers = NumberFormat(2).fitting(means, digits=2)
         for row, mean, cut in zip(rows, means, _means(record, f"cut_off_{degree}"), strict=True):
-            row.append("" if mean is None else f"{'†' * bool(cut)}{mean:.2f}")
+            row.append(("†" if cut else "") + numbers.text(mean))
     cut_off = any("†" in text for row in rows for text in row[1:])
     notes = ["† The search at this degree was cut off for at least one seed."] * cut_off
     columns = [Column("arm", False), *(Column(str(degree)) for degree in degrees)]
@@ -100,8 +133,11 @@ def _capacities(record: Record) -> Iterator[Table]:
 def _band(record: Record) -> Iterator[Table]:
     if "share_in_band" in record.value_names():
         shares = zip(record.variants, _means(record, "share_in_band"), strict=True)
+        numbers = NumberFormat(3, digits=2)
         rows = [
-            [variant_label(record, v), f"{share:.3f}"] for v, share in shares if share is not None
+            [variant_label(record, v), numbers.text(share)]
+            for v, share in shares
+            if share is not None
         ]
         yield Table(
             "Share of pre-activations with |s| < σ", [Column("arm", False), Column("mean")], rows

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..campaign.plan import Campaign, Cell
+from ..campaign.plan import Campaign, Cell, Variant
 from .resources import refuse_oversized
 from .result import Result
 from .runner import Runner
-from .tuning import Tuned, tune
+from .trials import Tuning
+from .tuning import final_rounds, tune
 
 _TRACED_ROWS = 4
 
@@ -16,45 +17,55 @@ class Computed(NamedTuple):
     """One variant's results, by seed."""
 
     results: dict[int, Result]
-    tuned: Tuned | None
+    tuning: Tuning | None
 
 
 def execute(
     campaign: Campaign,
     runner: Runner,
     selection: Mapping[int, list[int]] | None = None,
-    already_tuned: Mapping[int, Tuned] | None = None,
+    recorded: Mapping[int, Tuning] | None = None,
+    choose_again: bool = False,
 ) -> dict[int, Computed]:
-    """`selection` gives the seeds to run for each variant's index; all, by default."""
+    """`selection` gives the seeds to run for each variant's index; all, by default.
+
+    A variant in `recorded` keeps its trials, and also its choice unless `choose_again`. Without a
+    selection its final round is scored again, so that this can be held to the record.
+    """
+    recorded, is_whole = recorded or {}, selection is None
     if selection is None:
         selection = dict.fromkeys(range(len(campaign.variants)), campaign.seeds)
     variants = {at: campaign.variants[at] for at in selection}
     refuse_oversized(campaign, list(variants.values()), runner.workers.memory)
-    tuned = dict(already_tuned or {})
-    searches = {at: v.search for at, v in variants.items() if v.search and at not in tuned}
     runner.tally.total += sum(map(len, selection.values()))
-    runner.tally.total += sum(search.budget * len(search.seeds) for search in searches.values())
-    tuned |= zip(searches, tune([variants[at] for at in searches], runner), strict=True)
+    kept = {} if choose_again else dict(recorded)
+    undecided = {at: variant for at, variant in variants.items() if at not in kept}
+    tunings = tune(undecided, runner, {at: tuning.trials for at, tuning in recorded.items()})
+    tunings |= _scored_again(variants, kept, runner) if is_whole else kept
 
     cells: dict[int, list[Cell]] = {}
     for at, variant in variants.items():
-        chosen = tuned[at].chosen if at in tuned else {}
-        if chosen is not None:
-            experiment = variant.search.build(chosen) if variant.search else variant.experiment
-            cells[at] = [Cell(experiment, seed) for seed in selection[at]]
+        experiment = variant.at(tunings[at].chosen if at in tunings else None)
+        cells[at] = [Cell(experiment, seed) for seed in selection[at]]
     shown = traced_rows(len(campaign.rows))
     traced = {own[0].key for at, own in cells.items() if shown & {*variants[at].rows}}
     results = runner.results((cell for own in cells.values() for cell in own), traced)
-
-    untunable = Result("every tuning trial failed; narrow the ranges", {}, {})
     return {
-        at: Computed(
-            {c.seed: results[c.key] for c in cells[at]}
-            if at in cells
-            else dict.fromkeys(seeds, untunable),
-            tuned.get(at),
-        )
-        for at, seeds in selection.items()
+        at: Computed({cell.seed: results[cell.key] for cell in own}, tunings.get(at))
+        for at, own in cells.items()
+    }
+
+
+def _scored_again(
+    variants: Mapping[int, Variant], tunings: Mapping[int, Tuning], runner: Runner
+) -> dict[int, Tuning]:
+    entries = {
+        at: ([each.point for each in tuning.finalists], tuning.final_seeds)
+        for at, tuning in tunings.items()
+    }
+    return {
+        at: tunings[at].model_copy(update={"finalists": finalists})
+        for at, finalists in final_rounds(variants, entries, runner).items()
     }
 
 

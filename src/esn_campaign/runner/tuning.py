@@ -1,132 +1,118 @@
-"""Choose each variant's operating point on validation rows, with Optuna.
+"""Choose each variant's operating point, without a look at the test rows or the reported seeds.
 
-Trials are ordinary cells. The sampler is seeded and is asked and told in whole batches of a fixed
-size, so a search repeats itself for any number of workers, and resumes by replaying the store.
+The best of many trials is partly the luckiest. So the best few meet the arm's own point again on
+fresh seeds, and one of them replaces it only if it is clearly better there.
 """
 
 import math
-import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
 
-from ..campaign.plan import Cell, Search, Variant, setting_at
-from ..campaign.spec import Range
-from ..errors import InputError
-from ..tasks.metrics import metric
-from .result import OK, Result
-from .runner import Runner
+import numpy as np
 
-_BATCH = 4
-_RANDOM_TRIALS = 8
-_DIGITS = 3  # a chosen point can then be quoted in full, and is the same on every CPU
+from ..campaign.plan import FINALISTS, Cell, Search, Variant
+from ..campaign.spec import Range
+from ..numerics.arrays import Float64
+from .runner import Runner
+from .search import run_trials
+from .trials import Finalist, Trial, Tuning, any_chaotic, score_of
+
+_CONFIDENCE = 0.95
 _EDGE = 0.05
 
 
-@dataclass
-class Tuned:
-    trials: list[dict[str, Any]] = field(default_factory=list)  # point, and score or None
-    chosen: dict[str, Any] | None = None  # None if every trial failed
-    at_edge: list[str] = field(default_factory=list)
+def tune(
+    variants: Mapping[int, Variant], runner: Runner, earlier: Mapping[int, list[Trial]]
+) -> dict[int, Tuning]:
+    """Search for each variant whose trials are not in `earlier`, then hold the final rounds."""
+    searches = {at: variant.search for at, variant in variants.items() if variant.search}
+    new = {at: search for at, search in searches.items() if at not in earlier}
+    runner.tally.total += sum(search.budget * len(search.seeds) for search in new.values())
+    # The progress bar counts on full final rounds until their cells are known.
+    expected = sum(FINALISTS * len(search.final_seeds) for search in searches.values())
+    runner.tally.total += expected
+    trials = {**earlier, **dict(zip(new, run_trials([*new.values()], runner), strict=True))}
+    entries = {at: (nominate(trials[at], s), s.final_seeds) for at, s in searches.items()}
+    runner.tally.total -= expected
+    tunings = {}
+    for at, finalists in final_rounds(variants, entries, runner).items():
+        search = searches[at]
+        chosen = winner(finalists, search.sign).point
+        tunings[at] = Tuning(
+            chosen=chosen,
+            at_edge=[path for path, span in search.ranges.items() if _at_edge(chosen[path], span)],
+            trials=trials[at],
+            final_seeds=search.final_seeds,
+            finalists=finalists,
+        )
+    return tunings
 
 
-def tune(variants: list[Variant], runner: Runner) -> list[Tuned]:
-    """All searches go in step, so that their trials fill the workers together."""
-    studies = [_Study(variant, variant.search) for variant in variants if variant.search]
-    while cells := [cell for study in studies for cell in study.ask()]:
-        results = runner.results(cells)
-        for study in studies:
-            study.tell(results)
-    return [study.conclude() for study in studies]
+def nominate(trials: list[Trial], search: Search) -> list[dict[str, Any]]:
+    """The arm's own point and the best others. A chaotic score is mostly luck, so it goes last."""
+    scored = [trial for trial in trials if trial.score is not None]
+    points = [search.own]
+    for trial in sorted(scored, key=lambda each: (each.chaotic, search.sign * (each.score or 0))):
+        if len(points) < FINALISTS and trial.point not in points:
+            points.append(trial.point)
+    return points
 
 
-def require_optuna() -> Any:
-    try:
-        import optuna
-    except ImportError:
-        raise InputError('Tuning needs Optuna. Install the extra: pip install ".[tune]".') from None
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    return optuna
+def final_rounds(
+    variants: Mapping[int, Variant],
+    entries: Mapping[int, tuple[list[dict[str, Any]], list[int]]],
+    runner: Runner,
+) -> dict[int, list[Finalist]]:
+    """Score each variant's points on its seeds, which `entries` gives in that order."""
+    planned = []
+    for at, (points, seeds) in entries.items():
+        for point in points:
+            experiment = variants[at].at(point)
+            planned.append((at, point, [Cell(experiment, seed, validation=True) for seed in seeds]))
+    runner.tally.total += sum(len(cells) for _, _, cells in planned)
+    results = runner.results(cell for _, _, cells in planned for cell in cells)
+    finalists: dict[int, list[Finalist]] = {at: [] for at in entries}
+    for at, point, cells in planned:
+        search, own = variants[at].search, [results[cell.key] for cell in cells]
+        assert search
+        scores = [score_of(result, search.metric) for result in own]
+        tolerance = max(result.tolerance for result in own)
+        finalists[at].append(
+            Finalist(point=point, scores=scores, chaotic=any_chaotic(own), tolerance=tolerance)
+        )
+    return finalists
 
 
-class _Study:
-    def __init__(self, variant: Variant, search: Search) -> None:
-        optuna = require_optuna()
-        self._search, self._tuned = search, Tuned()
-        self._sign = 1 if metric(search.metric).better == "lower" else -1
-        sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=_RANDOM_TRIALS)
-        self._study = optuna.create_study(sampler=sampler)
-        self._asked: list[tuple[Any, dict[str, Any], list[Cell]]] = []
-        self._study.enqueue_trial(dict(_own_point(variant, search)))
-
-    def ask(self) -> Iterator[Cell]:
-        """The next batch; nothing once the budget is spent."""
-        search = self._search
-        while not self._asked and (left := search.budget - len(self._tuned.trials)):
-            for trial in [self._study.ask() for _ in range(min(_BATCH, left))]:
-                point = {path: _suggest(trial, path, span) for path, span in search.ranges.items()}
-                try:
-                    experiment = search.build(point)
-                except InputError:  # values that are fine alone may not go together
-                    self._score(trial, point, None)
-                else:
-                    cells = [Cell(experiment, seed, validation=True) for seed in search.seeds]
-                    self._asked.append((trial, point, cells))
-        return (cell for _, _, cells in self._asked for cell in cells)
-
-    def tell(self, results: dict[str, Result]) -> None:
-        for trial, point, cells in self._asked:
-            outcomes = [results[cell.key] for cell in cells]
-            scores = [float(o.values[self._search.metric] or 0) for o in outcomes if o.status == OK]
-            complete = len(scores) == len(cells)
-            self._score(
-                trial, point, float(f"{statistics.fmean(scores):.6g}") if complete else None
-            )
-        self._asked = []
-
-    def conclude(self) -> Tuned:
-        tuned = self._tuned
-        if scored := [trial for trial in tuned.trials if trial["score"] is not None]:
-            tuned.chosen = chosen = min(scored, key=lambda trial: self._sign * trial["score"])[
-                "point"
-            ]
-            tuned.at_edge = [
-                p for p, span in self._search.ranges.items() if _at_edge(chosen[p], span)
-            ]
-        return tuned
-
-    def _score(self, trial: Any, point: dict[str, Any], score: float | None) -> None:
-        self._study.tell(trial, math.inf if score is None else self._sign * score)
-        self._tuned.trials.append({"point": point, "score": score})
+def winner(finalists: list[Finalist], sign: int) -> Finalist:
+    """The first finalist is the arm's own point. `sign` makes a lower score the better one."""
+    own = finalists[0]
+    losses = sign * np.array([each.scores for each in finalists], float)
+    losses = losses[:, np.isfinite(losses).any(axis=0)]  # a seed that fails all says nothing
+    sound = [
+        at
+        for at, each in enumerate(finalists)
+        if at and np.isfinite(losses[at]).all() and (own.chaotic or not each.chaotic)
+    ]
+    if not sound or losses.shape[1] < 2:
+        return own
+    if not np.isfinite(losses[0]).all():
+        return finalists[min(sound, key=lambda at: losses[at].mean())]
+    clear = [at for at in sound if _is_clear(losses[0] - losses[at], len(sound))]
+    return finalists[min(clear, key=lambda at: losses[at].mean(), default=0)]
 
 
-def _own_point(variant: Variant, search: Search) -> Iterator[tuple[str, Any]]:
-    """The arm's own values, as far as they lie within the ranges. A choice goes by its index."""
-    settings = variant.experiment.settings()
-    for path, span in search.ranges.items():
-        own = setting_at(settings, path)
-        if span.ends and own is not None and span.ends[0] <= own <= span.ends[1]:
-            yield path, own
-        for at, choice in enumerate(span.choice or ()):
-            if search.build({path: choice}).settings() == settings:
-                yield path, at
+def _is_clear(gains: Float64, challengers: int) -> bool:
+    """A one-sided paired t test. A win on every seed counts too: one wild seed blinds the test."""
+    from scipy.special import stdtrit
 
-
-def _suggest(trial: Any, path: str, span: Range) -> Any:
-    if span.choice:
-        return span.choice[trial.suggest_categorical(path, range(len(span.choice)))]
-    if span.integer:
-        return trial.suggest_int(path, *span.integer)
-    assert span.ends
-    low, high = span.ends
-    value = trial.suggest_float(path, low, high, log=bool(span.log))
-    # A narrow range, such as 0.99 to 1, needs more digits to be searched at all.
-    digits = _DIGITS + max(0, round(math.log10(max(abs(low), abs(high)) / (high - low))))
-    return min(max(float(f"{value:.{digits}g}"), low), high)
+    quantile = stdtrit(len(gains) - 1, 1 - (1 - _CONFIDENCE) / challengers)
+    error = gains.std(ddof=1) / math.sqrt(len(gains))
+    return bool(gains.mean() > quantile * error or (gains > 0).all())
 
 
 def _at_edge(value: Any, span: Range) -> bool:
-    if not span.ends:
-        return False
+    """Or beyond it, where the arm's own value may lie."""
+    if not span.ends or not span.covers(value):
+        return not span.covers(value)
     low, high, at = (math.log(x) if span.log else x for x in (*span.ends, value))
     return bool(min(at - low, high - at) <= _EDGE * (high - low))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...analysis.record import Record
-from ...analysis.summary import grid
+from ...analysis.summary import LEAST_REPLICATES, grid
 from ...tasks.metrics import metric
 from ..details import capacities_by_degree
 from .canvas import Drawing
@@ -31,7 +31,9 @@ def _of_the_tables(record: Record) -> Iterator[Drawing]:
     if len(record.sweep) < 2 or (len(record.rows) <= MOST_LABELS and len(record.arms) > 1):
         caption = f"{label}: the mean, and each seed as a small point."
         if len(record.arms) > 1:
-            interval = ", with its joint 95% interval" * (len(record.seeds) > 1)
+            interval = (
+                ", with its joint 95% interval" if len(record.seeds) >= LEAST_REPLICATES else ""
+            )
             caption += f" Right: the difference from {record.baseline}{interval}."
         draw = along_the_sweep if record.sweep else arm_by_arm
         yield Drawing("comparison", caption, partial(draw, record))

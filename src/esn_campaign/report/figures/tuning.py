@@ -36,7 +36,7 @@ def tuning_trials(record: Record, figure: "Figure") -> None:
                     axes.plot(x, trial.score, "o", color=colour(at), ms=11, fillstyle="none")
         if "log" in ranges[path]:
             logarithmic(axes, "x")
-        if 0 < 5 * min(scores) < max(scores):
+        if scores and 0 < 5 * min(scores) < max(scores):
             logarithmic(axes, "y")
         axes.set_xlabel(setting_label(record, path))
     figure.supylabel(f"validation {metric(tuned[0].settings['tune']['metric']).label}", size=9)

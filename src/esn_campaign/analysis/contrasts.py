@@ -1,0 +1,52 @@
+"""What differs between each arm and the baseline, so that no difference goes unnoticed."""
+
+from collections.abc import Container, Iterator, Mapping
+from typing import Any
+
+from ..campaign.plan import value_text
+from .record import Record
+
+
+def contrasts(record: Record) -> Iterator[str]:
+    """A line for each arm but the baseline, from the first row. Tuned settings are left out."""
+    first = {variant.arm: variant.settings for variant in record.variants if 0 in variant.rows}
+    baseline = first[record.baseline]
+    for arm in (arm for arm in record.arms if arm != record.baseline):
+        ranges = [each.get("tune", {}).get("ranges", {}) for each in (first[arm], baseline)]
+        varied = {*record.sweep, *(ranges[0].keys() & ranges[1].keys())}
+        parts = list(_differing(first[arm], baseline, "", {*varied, "tune"}))
+        for name, own, other in ((arm, *ranges), (record.baseline, *ranges[::-1])):
+            parts += [f"{path} is tuned for {name} alone" for path in own if path not in other]
+        yield f"{arm} against {record.baseline}: {'; '.join(parts) or 'the same settings'}."
+
+
+def _differing(
+    own: Mapping[str, Any], other: Mapping[str, Any], prefix: str, varied: Container[str]
+) -> Iterator[str]:
+    names = [name for name in {**own, **other} if name != "kind" and prefix + name not in varied]
+    if own.get("kind") != other.get("kind"):
+        kinds = (_kind(own, other, names), _kind(other, own, names))
+        yield f"{prefix.removesuffix('.')} {' vs '.join(kinds)}"
+        names = [name for name in names if name in own and name in other]
+    for name in names:
+        values = own.get(name), other.get(name)
+        if isinstance(values[0], Mapping) and isinstance(values[1], Mapping):
+            yield from _differing(values[0], values[1], f"{prefix}{name}.", varied)
+        elif values[0] != values[1]:
+            yield f"{prefix}{name} {' vs '.join(map(_text, values))}"
+
+
+def _kind(section: Mapping[str, Any], other: Mapping[str, Any], names: list[str]) -> str:
+    """With the settings that only it has, unless they are off."""
+    own = [f"{n} {_text(section[n])}" for n in names if section.get(n) and n not in other]
+    return f"{section.get('kind')} ({', '.join(own)})" if own else str(section.get("kind"))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return _kind(value, {"kind": None}, list(value)) if "kind" in value else str(dict(value))
+    if isinstance(value, list) and value:
+        return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "unset" if value in (None, []) else value_text(value)

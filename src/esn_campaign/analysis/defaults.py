@@ -1,0 +1,67 @@
+"""Tell a default of ours that changed from a change that the user made to the campaign."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..campaign.plan import value_text
+from .differences import Change, setting_changes
+from .methods import listed
+from .migrations import was_default
+from .record import VariantRecord
+
+
+def changed_defaults(old: VariantRecord, new: VariantRecord) -> list[Change]:
+    """Empty unless nothing but defaults differs between the two."""
+    changes = setting_changes(old.settings, new.settings)
+    # The settings of another kind differ as a matter of course.
+    for kind in [change.path for change in changes if change.path.endswith(".kind")]:
+        section = kind.removesuffix("kind")
+        changes = [c for c in changes if c.path == kind or not c.path.startswith(section)]
+    if old.digests == new.digests and all(_is_ours(change, old, new) for change in changes):
+        return changes
+    return []
+
+
+def _is_ours(change: Change, old: VariantRecord, new: VariantRecord) -> bool:
+    if old.stated is not None:
+        return not _covers([*old.stated, *(new.stated or ())], change.path)
+    # Format 1 does not say what was stated. It also dropped shared settings with a change of kind.
+    if change.path in new.carried:
+        return True
+    unstated = not _covers(new.stated or [], change.path)
+    return unstated and (change.old is None or was_default(old.settings, change.path))
+
+
+def _covers(stated: list[str], path: str) -> bool:
+    return any(f"{path}.".startswith(f"{each}.") for each in stated)
+
+
+def explain(found: list[tuple[VariantRecord, Change]], arms: list[str]) -> Iterator[str]:
+    """One message for each default, with the line that brings its old value back."""
+    groups: dict[tuple[str, str], list[tuple[VariantRecord, Change]]] = {}
+    for variant, change in found:
+        groups.setdefault((change.path, _written(change.old)), []).append((variant, change))
+    for (path, old), group in groups.items():
+        affected = list(dict.fromkeys(variant.arm for variant, _ in group))
+        is_carried = any(path in variant.carried for variant, _ in group)
+        change, (section, _, name) = group[0][1], path.rpartition(".")
+        if is_carried:
+            cause = f"An arm that names a kind now keeps the shared {path}"
+        else:
+            cause = f"The default of {path} has changed"
+        if change.old is None:
+            remedy = "The old behaviour cannot be pinned."
+        elif section == "tune" or (len(affected) == len(arms) and not is_carried):
+            remedy = f"To keep the recorded numbers, add `{name}: {old}` under `{section}`."
+        else:
+            place = f"the arm{'s' if len(affected) > 1 else ''} {listed(map(repr, affected))}"
+            remedy = f"To keep the recorded numbers, add `{path}: {old}` to {place}."
+        yield f"{cause}, from {old} to {_written(change.new)}. {remedy}"
+
+
+def _written(value: Any) -> str:
+    """As a campaign file would give it."""
+    if value is None:
+        return "unset"
+    return value_text(value) if isinstance(value, float | str) else json.dumps(value)

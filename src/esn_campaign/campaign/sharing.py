@@ -1,0 +1,88 @@
+"""What arms have in common unless they say otherwise, so that like meets like."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from ..experiment import Experiment
+from .plan import Variant
+from .sections import (
+    Tree,
+    default_readout,
+    has_setting,
+    nest,
+    overlay,
+    sets,
+    settings_of,
+    with_kinds,
+)
+
+_FITS_EVERY_RESERVOIR = "ridge"
+_BIAS = "reservoir.input_bias"
+
+
+def arm_sections(base: Tree, arms: Mapping[str, Tree]) -> dict[str, Tree]:
+    """Each arm over the shared sections. One that names a kind drops what only others can use."""
+    merged = {name: overlay(base, own) for name, own in arms.items()}
+    for section, settings in base.items():
+        for key in settings:
+            path = f"{section}.{key}"
+            lacking = [name for name in arms if not has_setting(merged[name], path)]
+            for name in lacking if len(lacking) < len(arms) else ():
+                if sets(arms[name], f"{section}.kind") and not sets(arms[name], path):
+                    merged[name][section].pop(key, None)
+    return merged
+
+
+class CommonDefaults(NamedTuple):
+    """Defaults that would differ between kinds are decided once for the whole campaign."""
+
+    readout: str | None = None  # None if the reservoirs agree anyway
+    without_bias: bool = False
+
+    @classmethod
+    def of(cls, variants: list[Tree]) -> Self:
+        readouts = {default_readout(each) for each in variants if _needs_readout(each)}
+        return cls(
+            _FITS_EVERY_RESERVOIR if len(readouts) > 1 else None,
+            # `seeding` asks for a published model, which has no bias; nor may its rivals, then.
+            any(sets(each, "reservoir.seeding") for each in variants),
+        )
+
+    def apply(self, sections: Tree) -> Tree:
+        if self.readout and _needs_readout(sections):
+            shared = sections | {"readout": sections.get("readout", {}) | {"kind": self.readout}}
+            # An arm that gives a setting of another readout, such as `epochs`, has named its own.
+            if all(has_setting(shared, f"readout.{key}") for key in shared["readout"]):
+                sections = shared
+        if self.without_bias and _lacks_bias(sections):
+            sections = overlay(sections, nest(_BIAS, "0"))
+        return sections
+
+
+def _needs_readout(sections: Tree) -> bool:
+    return "readout" in with_kinds(sections) and not sets(sections, "readout.kind")
+
+
+def _lacks_bias(sections: Tree) -> bool:
+    return _BIAS in settings_of(sections) and not sets(sections, _BIAS)
+
+
+def rivals(variants: list[Variant]) -> list[list[Variant]]:
+    """The variants in groups that share rows. One that serves several rows joins them."""
+    groups: dict[int, list[Variant]] = {}
+    for variant in variants:
+        met = {id(groups[row]): groups[row] for row in variant.rows if row in groups}
+        group, *others = [*met.values()] or [[]]
+        joining = [variant, *(each for other in others for each in other)]
+        group += joining
+        groups |= {row: group for each in joining for row in each.rows}
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def aligned(experiment: Experiment, others: list[Experiment]) -> Experiment:
+    """With its task pinned to the rows that all of `others` can score too."""
+    if not hasattr(experiment.task, "aligned_with"):
+        return experiment
+    tasks = [(each.task, each.files) for each in others]
+    return replace(experiment, task=experiment.task.aligned_with(tasks))
