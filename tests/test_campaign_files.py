@@ -297,3 +297,29 @@ def test_the_schema_accepts_our_campaigns_and_refuses_a_typo(project):
         )
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"reservoir": {"dmi": 5}}, schema)
+
+
+def test_the_layers_of_a_stack_are_reached_by_number(project):
+    text = """\
+    task: narma
+    reservoir: {kind: stack, layers: [{kind: random, units: 9, activation: lorentz}, cycle]}
+    sweep: {reservoir.layers.2.units: [4, 5]}
+    arms: {a: {reservoir.layers.1.activation.gamma: 2, reservoir.layers.1.leak_rate: 0.5}}
+    """
+    _, point, found = settings(project, text, "reservoir.layers.1.units=7")[1]
+    first, second = found["reservoir"]["layers"]
+    assert point == {"reservoir.layers.2.units": 5}
+    assert (first["units"], first["activation"]["gamma"], first["leak_rate"]) == (7, 2, 0.5)
+    assert (second["kind"], second["units"]) == ("cycle", 5)
+    for old, new in [("layers.2", "layers.3"), ("layers.1.leak", "layers.0.leak")]:
+        with pytest.raises(InputError, match=r"line \d: .*layers\.[03].*(No arm has|no such)"):
+            keys(project, text.replace(old, new))
+
+
+def test_seeding_takes_the_input_bias_from_every_arm_that_does_not_state_one(project):
+    text = """\
+    task: narma
+    reservoir: {seeding: archive}
+    arms: {a: {}, b: {reservoir: cycle}, c: {reservoir: {kind: cycle, input_bias: 0.3}}}
+    """
+    assert [each["reservoir"]["input_bias"] for *_, each in settings(project, text)] == [0, 0, 0.3]

@@ -104,18 +104,14 @@ class Reservoir:
         self._experiment, self._seed = campaign.variants[0].experiment, campaign.seeds[0]
 
     @property
-    def units(self) -> int:
-        return self._experiment.reservoir.size
+    def units(self) -> int | None:
+        """With one input channel. None for a plug-in, whose width is known only once it runs."""
+        return self._experiment.reservoir.width(1, self._experiment.files)
 
     def states(self, inputs: ArrayLike) -> Float32:
         """(steps, units): the state after each input, from rest. Inputs are (steps[, channels])."""
-        from .reservoirs.stream import StateStream
-
         series = np.asarray(inputs, np.float32)
         if series.ndim not in (1, 2) or not series.size or not np.isfinite(series).all():
             raise InputError("Inputs must be finite numbers, shaped (steps,) or (steps, channels).")
-        experiment = self._experiment
-        stream = StateStream(
-            experiment.reservoir, self._seed, series, experiment.files, lyapunov=False
-        )
-        return stream.take(len(series))
+        series, experiment = series.reshape(len(series), -1), self._experiment
+        return experiment.reservoir.build(self._seed, series.shape[1], experiment.files).run(series)

@@ -17,6 +17,7 @@ from .campaign.load import load_campaign
 from .campaign.plan import Campaign
 from .campaign.source import find_campaign
 from .errors import InputError
+from .plugins.dependencies import edited
 from .results_folder import ResultsFolder
 from .runner.execute import execute
 from .runner.runner import Runner, Tally
@@ -164,6 +165,21 @@ def recall(name: str | Path, out: Path | None, overrides: Sequence[str] = ()) ->
         campaign = load_campaign(name, overrides)
         planned = make_record(campaign, {}, "")
         changes = campaign_changes(with_portable_digests(record, campaign), planned)
+        if names := _edited_since(record, campaign, folder):
+            changes.append(f"the data or plug-in changed ({', '.join(names)})")
     except InputError as error:
         changes = [f"it no longer loads ({error.messages[0]})"]
     return Recalled(record, changes, folder.path)
+
+
+def _edited_since(record: Record, campaign: Campaign, folder: ResultsFolder) -> list[str]:
+    """The files that plug-ins read as they ran, as far as they are known to have changed."""
+    files = {variant.arm: variant.experiment.files for variant in campaign.variants}
+    opened = {(v.arm, *pair) for v, cell in record.cells() for pair in (cell.opened or {}).items()}
+    return sorted(
+        {
+            name
+            for arm, name, digest in opened
+            if edited({name: digest}, files.get(arm, {}), folder.store.folder)
+        }
+    )

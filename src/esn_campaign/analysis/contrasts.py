@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
-from ..campaign.plan import value_text
+from ..campaign.plan import numbered, value_text
 from .record import Record
 
 
@@ -30,6 +30,8 @@ def _differing(
         names = [name for name in names if name in own and name in other]
     for name in names:
         values = own.get(name), other.get(name)
+        if name == "layers":
+            values = numbered(values[0]), numbered(values[1])
         if isinstance(values[0], Mapping) and isinstance(values[1], Mapping):
             yield from _differing(values[0], values[1], f"{prefix}{name}.", varied)
         elif values[0] != values[1]:

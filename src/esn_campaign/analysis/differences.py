@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..campaign.plan import cell_name, point_text, value_text
+from ..campaign.plan import cell_name, numbered, point_text, value_text
 from ..tasks.metrics import metric
 from .record import CellRecord, Record, VariantRecord
 
@@ -95,8 +95,8 @@ def opened_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
+        if isinstance(value, Mapping) or (key == "layers" and isinstance(value, list)):
+            yield from _flatten(numbered(value), f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 

@@ -5,7 +5,7 @@ A changed default needs one line in `FORMER_DEFAULTS`.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..campaign.sections import FAMILIES
@@ -25,8 +25,8 @@ _RECURRENT = ("hypercube", "random", "cycle")
 ADDED = (
     Entry("reservoir", _RECURRENT, "input_bias", 0.0),
     Entry("reservoir", (*_RECURRENT, "delay_line"), "training_noise", 0.0),
-    Entry("reservoir", ("random", "cycle"), "precision", "single"),
-    Entry("reservoir", ("random",), "input_connectivity", 1.0),
+    Entry("reservoir", ("random", "cycle", "delay_line"), "precision", "single"),
+    Entry("reservoir", _RECURRENT, "input_connectivity", 1.0),
     Entry("readout", ("ridge",), "with_inputs", False),
     Entry("readout", ("hcnn",), "design", "archive"),
 )
@@ -35,6 +35,7 @@ ADDED = (
 FORMER_DEFAULTS = (
     Entry("reservoir", _RECURRENT, "input_bias", 0.0),
     Entry("task", ("memory_capacity",), "ridge", 1e-4),
+    Entry("task", ("memory_capacity",), "sum_over", "until_faint"),
     Entry("task", ("series",), "warmup", 100),
     Entry("readout", ("hcnn",), "kind", "hcnn"),  # on a hypercube, whatever the other arms had
 )
@@ -50,6 +51,24 @@ def _from_format_1(content: Content) -> None:
         task = {k: v for k, v in variant["settings"]["task"].items() if k not in harmless}
         variant["scored"] = json.dumps(task, sort_keys=True)
         variant["stated"] = None
+        if task["kind"] == "memory_capacity":
+            _add_sum_over(variant["settings"]["task"])
+        for cell in variant["cells"]:
+            cell["values"] = dict(_with_nmse(cell["values"]))
+
+
+def _add_sum_over(task: Content) -> None:
+    """From 1,200 test rows on, chance is below the old stop rule, and the two rules are one."""
+    rows = task["samples"] - task["max_lag"]
+    test = rows - int(rows * task["train_fraction"])
+    task["sum_over"] = "significant" if test >= 1200 else "until_faint"
+
+
+def _with_nmse(values: Content) -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        yield name, value
+        if name == "r2":
+            yield "nmse", float(f"{values['nrmse'] ** 2:.10g}")
 
 
 _MIGRATIONS: dict[int, Callable[[Content], None]] = {1: _from_format_1}

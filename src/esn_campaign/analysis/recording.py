@@ -55,8 +55,6 @@ def _labels(paths: list[str]) -> dict[str, str]:
 
 
 def _scored(experiment: Experiment) -> str:
-    if not hasattr(experiment.task, "scored"):
-        return hashlib.sha256(experiment.task.model_dump_json().encode()).hexdigest()[:12]
     targets = json.dumps(experiment.task.scored(experiment.files), sort_keys=True)
     return hashlib.sha256(targets.encode()).hexdigest()[:12]
 
@@ -82,7 +80,7 @@ def _variant(
                 status=each.status,
                 values=each.values,
                 tolerance=each.tolerance,
-                opened=getattr(each, "opened", None),
+                opened=each.opened,
             )
             for seed, each in results.items()
         ],

@@ -120,8 +120,16 @@ def cell_name(arm: str, point: Point, seed: int | None = None) -> str:
     return ", ".join(filter(None, parts))
 
 
+def numbered(value: Any) -> Any:
+    """A list as a mapping from "1" on, so that a dotted path can lead into a stack's layers."""
+    if isinstance(value, list):
+        return {str(number): item for number, item in enumerate(value, 1)}
+    return value
+
+
 def setting_at(settings: Mapping[str, Any], path: str) -> Any:
     value: Any = settings
     for step in path.split("."):
+        value = numbered(value)
         value = value.get(step) if isinstance(value, Mapping) else None
     return value

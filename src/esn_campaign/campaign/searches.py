@@ -9,7 +9,7 @@ from ..experiment import Experiment
 from ..tasks.metrics import metric
 from .complaints import Complaints
 from .outline import Outline
-from .plan import Search, setting_at
+from .plan import Search, numbered, setting_at
 from .spec import Range
 
 Build = Callable[[Mapping[str, Any]], Experiment]
@@ -26,7 +26,7 @@ def make_search(
     task, settings = experiment.task, experiment.settings()
     for path, span in ranges.items():
         section, name, *_ = [*path.split("."), "kind"]
-        if section == "task" and name not in getattr(task, "tunable", ()):
+        if section == "task" and name not in task.tunable:
             message = (
                 "This changes what is scored, so the search would pick the easiest problem. "
                 "Put it under `sweep`, or give it one value."
@@ -52,7 +52,7 @@ def _is_count(experiment: Experiment, path: str) -> bool:
     *parents, name = path.split(".")
     owner: Any = experiment
     for step in parents:
-        owner = getattr(owner, step, None)
+        owner = numbered(owner).get(step) if isinstance(owner, list) else getattr(owner, step, None)
     return name in getattr(type(owner), "model_fields", ()) and type(getattr(owner, name)) is int
 
 

@@ -8,11 +8,13 @@ from ..readouts import READOUTS
 from ..reservoirs import RESERVOIRS
 from ..settings import Component, Family, fold
 from ..tasks import TASKS
+from .plan import numbered
 from .yaml_tree import Text
 
 Tree: TypeAlias = dict[str, Any]
 
 FAMILIES: dict[str, Family[Any]] = {"task": TASKS, "reservoir": RESERVOIRS, "readout": READOUTS}
+_LAYERS = "layers"
 
 
 def folded_key(key: str) -> Text:
@@ -51,9 +53,24 @@ def _overlay(
             if old_kind and kind != family.canonical(old_kind):
                 old = _shared(old, former, member) if keep_shared else {}
             merged[key] = _overlay(old, new, member.nested, {}, member.alternatives, keep_shared)
+        elif key == _LAYERS and isinstance(value, dict) and key in base:
+            merged |= _overlay_layers(base[key], value, keep_shared)
         else:
             merged[key] = value
     return merged
+
+
+def _overlay_layers(base: Any, override: Tree, keep_shared: bool) -> Tree:
+    """`override` is by number. A number with no layer becomes a key of its own, to be reported."""
+    layers = _section(numbered(base))
+    merged = _overlay(layers, override, dict.fromkeys(layers, RESERVOIRS), {}, {}, keep_shared)
+    if not isinstance(base, list):
+        return {_LAYERS: merged}
+    strays = [number for number in override if number not in layers]
+    return {_LAYERS: [merged[number] for number in layers]} | {
+        Text(f"{_LAYERS}.{number}", getattr(number, "origin", "")): merged[number]
+        for number in strays
+    }
 
 
 def _shared(section: Tree, former: type[Component], member: type[Component]) -> Tree:
@@ -118,13 +135,16 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
         yield f"{path}.*"
     for name, nested in member.nested.items():
         yield from _paths(f"{path}.{name}", nested, _section(section.get(name)))
+    if isinstance(layers := section.get(_LAYERS), list):
+        for number, layer in numbered(layers).items():
+            yield from _paths(f"{path}.{_LAYERS}.{number}", RESERVOIRS, _section(layer))
 
 
 def sets(sections: Tree, path: str) -> bool:
     """Whether `sections` gives a value for `path`."""
     tree: Any = sections
     for step in path.split("."):
-        if step not in (tree := _section(tree)):
+        if step not in (tree := _section(numbered(tree))):
             return False
         tree = tree[step]
     return True
@@ -138,6 +158,9 @@ def stated_paths(tree: Tree, families: Mapping[str, Family[Any]] = FAMILIES) -> 
         if key in families:
             value = _section(value)
             nested = {k: f for member in families[key].members for k, f in member.nested.items()}
+        elif key == _LAYERS and isinstance(value, list):
+            value = numbered(value)
+            nested = dict.fromkeys(value, RESERVOIRS)
         if isinstance(value, dict):
             paths |= {f"{key}.{path}" for path in stated_paths(value, nested)}
         else:
@@ -149,7 +172,7 @@ def spellings(path: str) -> set[str]:
     """The path, and that of any setting that says the same: `inv_sigma2` for `sigma`."""
     *parents, name = path.split(".")
     families, members = dict(FAMILIES), tuple[type[Component], ...]()
-    for step in parents:
+    for step in (step for step in parents if step != _LAYERS and not step.isdecimal()):
         members = families[step].members if step in families else ()
         families = {key: each for member in members for key, each in member.nested.items()}
     names = {name, *(member.alternatives.get(name, name) for member in members)}

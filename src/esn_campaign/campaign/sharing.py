@@ -82,7 +82,5 @@ def rivals(variants: list[Variant]) -> list[list[Variant]]:
 
 def aligned(experiment: Experiment, others: list[Experiment]) -> Experiment:
     """With its task pinned to the rows that all of `others` can score too."""
-    if not hasattr(experiment.task, "aligned_with"):
-        return experiment
     tasks = [(each.task, each.files) for each in others]
     return replace(experiment, task=experiment.task.aligned_with(tasks))

@@ -15,7 +15,7 @@ def plan(
     from ..report.document import Column, Document, Table
     from ..report.formats import terminal
     from ..results_folder import ResultsFolder
-    from ..runner.resources import peak_bytes, refuse_oversized, size_text
+    from ..runner.footprint import peak_bytes, refuse_oversized, size_text
     from ..runner.workers import LocalWorkers
     from ..workflows import recorded_tuning
 

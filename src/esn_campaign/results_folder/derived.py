@@ -20,7 +20,7 @@ from ..report.build import build_document
 from ..report.formats import markdown
 
 NAMES = ("cells.csv", "summary.csv", "report.md")
-_COMPARISON_COLUMNS = ("delta", "ratio", "low", "high", "verdict", "reason")
+_NOT_AS_IN_FORMAT_1 = ("delta", "ratio", "low", "high", "verdict", "reason", "nmse")
 
 
 def derived_texts(record: Record) -> dict[str, str]:
@@ -48,7 +48,7 @@ def findings(
         elif content["format"] == 1:
             # It has no seals, and its verdicts and wording followed the rules of its time.
             if name.endswith(".csv"):
-                faults = list(_csv_faults(on_disk[name], text, _COMPARISON_COLUMNS))
+                faults = list(_csv_faults(on_disk[name], text, _NOT_AS_IN_FORMAT_1))
         elif found[name] != record.seals.get(name):
             compare = _csv_faults if name.endswith(".csv") else _line_faults
             faults = list(compare(on_disk[name], text))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..campaign.plan import Campaign, Cell, Variant
-from .resources import refuse_oversized
+from .footprint import refuse_oversized
 from .result import Result
 from .runner import Runner
 from .trials import Tuning
