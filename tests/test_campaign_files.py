@@ -105,7 +105,7 @@ REFUSED = [
     ("kind: narma, warmup: 20, samples: 200", "kind: memory_capacity", "line 3: .*own readout"),
     ("kind: narma, warmup: 20, samples: 200", "kind: series, path: no.csv", "line 1: .*no file"),
     ("baseline: tanh", "expect: [{metric: nrmse, value: 1}]", "line 7: .*never fail"),
-    ("baseline: tanh", "margin: {nmrse: 1}", "line 7: .*Did you mean 'nrmse'"),
+    ("baseline: tanh", "margin: {nrmsee: 1}", "line 7: .*Did you mean 'nrmse'"),
     ("baseline: tanh", "title: &a [*a]", "line 7: .*anchor"),
     ("baseline: tanh", "title: !!python/object:os.system x", "line 7: .*tag"),
     ("  A:", '  "\\e[31m":', "line 9: .*printable"),

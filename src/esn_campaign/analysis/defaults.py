@@ -10,6 +10,11 @@ from .methods import listed
 from .migrations import was_default
 from .record import VariantRecord
 
+_DECIDED_BY_ALL_ARMS = {
+    "readout.kind": "Arms that name no readout share one, so the default readout has changed",
+    "task.rows": "Arms are scored on the rows that they share, so task.rows has changed",
+}
+
 
 def changed_defaults(old: VariantRecord, new: VariantRecord) -> list[Change]:
     """Empty unless nothing but defaults differs between the two."""
@@ -49,9 +54,9 @@ def explain(found: list[tuple[VariantRecord, Change]], arms: list[str]) -> Itera
         if is_carried:
             cause = f"An arm that names a kind now keeps the shared {path}"
         else:
-            cause = f"The default of {path} has changed"
+            cause = _DECIDED_BY_ALL_ARMS.get(path, f"The default of {path} has changed")
         if change.old is None:
-            remedy = "The old behaviour cannot be pinned."
+            remedy = "No setting brings the recorded numbers back."
         elif section == "tune" or (len(affected) == len(arms) and not is_carried):
             remedy = f"To keep the recorded numbers, add `{name}: {old}` under `{section}`."
         else:
@@ -63,5 +68,5 @@ def explain(found: list[tuple[VariantRecord, Change]], arms: list[str]) -> Itera
 def _written(value: Any) -> str:
     """As a campaign file would give it."""
     if value is None:
-        return "unset"
+        return "automatic"
     return value_text(value) if isinstance(value, float | str) else json.dumps(value)

@@ -83,4 +83,7 @@ def rivals(variants: list[Variant]) -> list[list[Variant]]:
 def aligned(experiment: Experiment, others: list[Experiment]) -> Experiment:
     """With its task pinned to the rows that all of `others` can score too."""
     tasks = [(each.task, each.files) for each in others]
-    return replace(experiment, task=experiment.task.aligned_with(tasks))
+    task = experiment.task.aligned_with(tasks)
+    if task != experiment.task:
+        task.sources(experiment.files.__getitem__)  # refuses it if too few rows remain
+    return replace(experiment, task=task)

@@ -12,6 +12,7 @@ def plan(
     from ..analysis.recording import make_record
     from ..campaign import limits
     from ..campaign.plan import FINALISTS, Cell, point_text
+    from ..files import MAX_BYTES
     from ..report.document import Column, Document, Table
     from ..report.formats import terminal
     from ..results_folder import ResultsFolder
@@ -45,7 +46,7 @@ def plan(
         f"{at_once} of the largest can run at once, with {size_text(workers.memory)} free.",
         f"Limits: {limits.CELLS:,} cells; a campaign file of {limits.FILE_BYTES // 2**10} KB, "
         f"nested {limits.NESTING} deep, with {limits.EXPANDED_VALUES:,} values after aliases; "
-        f"data files of {size_text(limits.DATA_BYTES)}.",
+        f"data files of {size_text(MAX_BYTES)}.",
     ]
     columns = [
         Column("arm", False),
