@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import KeyPath, Problem, SettingsError
 from ..experiment import Experiment
 from ..files import File
+from ..plugins.source import Source
 from .sections import FAMILIES, Tree, with_kinds
 from .source import FolderReader
 from .yaml_tree import plain
@@ -29,6 +30,8 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
     if problems:
         raise SettingsError(*problems)
     by_name = {file.name: file for file in files}
+    # One plug-in's own file may also be among those that another one imports.
+    by_name |= {file.name: file for file in files if isinstance(file, Source)}
     experiment = Experiment(
         parts["task"], parts["reservoir"], parts.get("readout"), by_name, histogram
     )

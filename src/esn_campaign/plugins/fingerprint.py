@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from .libraries import is_library
@@ -50,6 +51,8 @@ class Fingerprint:
             yield from (str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest())
         elif isinstance(value, types.ModuleType):
             yield value.__name__
+            if value.__name__ != "__main__" and self._is_users(value.__name__):
+                yield from (item for item in sorted(vars(value).items()) if item[0][:2] != "__")
         elif isinstance(value, types.CodeType):
             yield from (value.co_code, value.co_consts, value.co_names, value.co_varnames)
             yield from (value.co_argcount, value.co_kwonlyargcount, value.co_exceptiontable)
@@ -71,11 +74,7 @@ class Fingerprint:
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
         yield vars(function)
         names = sorted(set(names_in(function.__code__)))
-        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
-        yield used
-        for module in used.values():
-            if isinstance(module, types.ModuleType) and self._is_users(module.__name__):
-                yield {name: vars(module)[name] for name in names if name in vars(module)}
+        yield {name: function.__globals__[name] for name in names if name in function.__globals__}
 
     def _class_parts(self, cls: type) -> Iterator[Any]:
         if self._is_users(cls.__module__):
@@ -95,8 +94,6 @@ class Fingerprint:
             try:
                 recipe = value.__reduce_ex__(4)
             except TypeError:  # cloudpickle knows more kinds, and refuses the rest
-                import cloudpickle
-
                 recipe = (cloudpickle.dumps(value),)
             if isinstance(recipe, str):
                 yield recipe
@@ -108,6 +105,7 @@ class Fingerprint:
         if module is None or name == "__main__":
             return True
         file = getattr(module, "__file__", None)
+        file = file or next(iter(vars(module).get("__path__", ())), None)
         if file is None or is_library(file):
             return False
         self.modules.add(module)

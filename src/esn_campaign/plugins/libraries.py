@@ -23,7 +23,7 @@ def _package_folders() -> tuple[Path, ...]:
 @functools.cache
 def _library_prefixes() -> tuple[str, ...]:
     python = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib")]
-    folders = [*_package_folders(), *python, str(Path(__file__).parent.parent), *_SYSTEM]
+    folders = [*map(str, _package_folders()), *python, str(Path(__file__).parent.parent), *_SYSTEM]
     return tuple(f"{Path(folder)}{os.sep}" for folder in folders)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from ..errors import InputError
 from .definition import Definition, definition_of
-from .fingerprint import Fingerprint
 from .source import Source
 
 
@@ -27,21 +26,13 @@ class Captured(Source):
 
 def capture(target: Callable[..., Any]) -> Captured:
     """The object as it is now. Its `name` is the value for `file` in the settings."""
-    import cloudpickle
+    from .fingerprint import Fingerprint
+    from .pickling import pickle_by_value
 
     name = getattr(target, "__name__", type(target).__name__).strip("<>")
     try:
         fingerprint = Fingerprint(target)
-        # By value, so that workers run what is in memory, even if its file has been edited since.
-        registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [module for module in fingerprint.modules if module.__name__ not in registered]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            content = cloudpickle.dumps(target)
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
+        content = pickle_by_value(target, fingerprint.modules)
     except (pickle.PicklingError, TypeError, RecursionError) as error:
         raise InputError(
             f"{name} uses something that cannot be sent to a worker: {error}. "

@@ -1,6 +1,7 @@
 """Drive a user's class, and give it the reset, snapshot and restore that it does not write."""
 
 import copy
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..errors import CellError, InputError
 from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
 from ..plugins.loading import Code
-from .base import Dynamics
+from .base import Dynamics, SideBySide
 
 # A few inputs show how wide the states are, and whether a copy goes on as the original does.
 _TRIAL_INPUTS = np.array([0.31, 0.12, 0.45, 0.27, 0.08, 0.39, 0.2, 0.34])
@@ -59,14 +60,28 @@ class PythonDynamics(Dynamics):
         return _Run(instance, self._duplicate)
 
     def advance(self, state: _Run, inputs: Array) -> Array:
-        states = self._drive(state.instance, inputs)
+        return self.advance_each([state], inputs[:, None])[:, 0]
+
+    def side_by_side(self, runs: int) -> Dynamics:
+        return _SideBySide(self, runs)
+
+    def advance_each(self, runs: list[_Run], inputs: Array) -> Array:
+        """(steps, runs, size) for inputs of shape (steps, runs, channels)."""
+        states = np.empty((len(runs), len(inputs), self.size))
+        # A copy, since the user may keep or change what they are given.
+        given = np.array(inputs.swapaxes(0, 1), np.float64, order="C")
+        with self._code.running():
+            for run, own_inputs, own_states in zip(runs, given, states, strict=True):
+                self._fill(own_states, run.instance, own_inputs)
         if not np.isfinite(states).all():
-            step = state.steps + int(np.argmin(np.isfinite(states).all(axis=1)))
-            raise self._fault(state.instance, f"the state is not finite at step {step}")
-        state.steps += len(inputs)
-        if self._at_rest is None:
-            state.inputs.append(inputs.copy())
-        return states
+            at, step, _ = np.argwhere(~np.isfinite(states))[0]
+            message = f"the state is not finite at step {runs[at].steps + step}"
+            raise self._fault(runs[at].instance, message)
+        for at, run in enumerate(runs):
+            run.steps += len(inputs)
+            if self._at_rest is None:
+                run.inputs.append(inputs[:, at].copy())
+        return states.swapaxes(0, 1)
 
     def require_same_as(self, other: "PythonDynamics") -> None:
         self._require_repeat(other._trial_states)
@@ -115,21 +130,21 @@ class PythonDynamics(Dynamics):
         return np.vstack([self._drive(instance, half) for half in np.split(self._trial, 2)])
 
     def _drive(self, instance: Any, inputs: Array) -> Array:
-        inputs = np.array(inputs, np.float64)  # the user may keep or change what they are given
-        if not len(inputs):
-            return np.empty((0, self.size))
+        """For the trial inputs, when the size may not be known yet."""
         with self._code.running():
             if hasattr(instance, "run"):
-                return self._checked(instance, instance.run(inputs), (len(inputs),))
-            step = instance.step
-            first = self._checked(instance, step(inputs[0]), ())
-            states, shape = np.empty((len(inputs), self.size)), first.shape
-            states[0] = first
-            for at, u in enumerate(inputs[1:], start=1):
-                state = step(u)
-                is_usual = getattr(state, "shape", None) == shape
-                states[at] = state if is_usual else self._checked(instance, state, ())
-            return states
+                return self._checked(instance, instance.run(inputs.copy()), (len(inputs),))
+            return np.array([self._checked(instance, instance.step(u), ()) for u in inputs.copy()])
+
+    def _fill(self, states: Array, instance: Any, inputs: Array) -> None:
+        if hasattr(instance, "run") and len(inputs):
+            states[:] = self._checked(instance, instance.run(inputs), (len(inputs),))
+            return
+        shape = (self.size,)
+        for at in range(len(inputs)):
+            state = instance.step(inputs[at])
+            is_usual = getattr(state, "shape", None) == shape
+            states[at] = state if is_usual else self._checked(instance, state, ())
 
     def _checked(self, instance: Any, returned: Any, rows: tuple[int, ...]) -> Array:
         """A copy in float64, of shape (*rows, size). The first state that is seen sets the size."""
@@ -138,7 +153,7 @@ class PythonDynamics(Dynamics):
             what = "complex numbers" if values.dtype.kind == "c" else type(returned).__name__
             raise self._fault(instance, f"it returned {what}, where a state is real numbers")
         is_row = sum(length > 1 for length in values.shape[len(rows) :]) <= 1
-        width = int(np.prod(values.shape[len(rows) :]))
+        width = math.prod(values.shape[len(rows) :])
         fits = values.shape[: len(rows)] == rows and is_row and width
         if not fits or (self.size and width != self.size):
             wanted = f"({', '.join(map(str, (*rows, self.size or 'units')))})"
@@ -148,6 +163,17 @@ class PythonDynamics(Dynamics):
 
     def _fault(self, instance: Any, message: str) -> CellError:
         return self._code.fault(message, getattr(instance, "run", None) or instance.step)
+
+
+class _SideBySide(SideBySide):
+    """Enters the plug-in once for all runs, which matters when they go one step at a time."""
+
+    def __init__(self, dynamics: PythonDynamics, runs: int) -> None:
+        super().__init__([dynamics] * runs)
+        self._dynamics = dynamics
+
+    def advance(self, state: list[Any], inputs: Array) -> Array:
+        return self._dynamics.advance_each(state, inputs)
 
 
 def _same(first: Array, second: Array) -> bool:
