@@ -12,11 +12,11 @@ _PACKAGE = Path(__file__).parent.parent
 # What is left out is listed, so that a new part of the model is covered from the start.
 _ABOVE_THE_MODEL = {
     *("__init__.py", "__main__.py", "api", "api.py", "cli", "workflows", "workflows.py"),
-    *("results_folder.py", "report", "analysis", "runner", "campaign", "bundled"),
+    *("results_folder", "report", "analysis", "runner", "campaign", "bundled"),
 }
 _ALSO_IN_THE_MODEL = ("runner/result.py",)  # it rounds the numbers
 _NUMERICAL = ("numpy", "scipy", "numba", "llvmlite")
-_PARSING = ("chardet", "clevercsv", "duckdb", "pandas", "python-dateutil")
+_PARSING = ("chardet", "clevercsv", "pandas", "pyarrow")
 
 
 def _versions(names: Iterable[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ..errors import CellError, InputError
 from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
 from ..plugins.loading import Code
-from .base import Dynamics, SideBySide
+from .base import Dynamics
 
 # A few inputs show how wide the states are, and whether a copy goes on as the original does.
 _TRIAL_INPUTS = np.array([0.31, 0.12, 0.45, 0.27, 0.08, 0.39, 0.2, 0.34])
@@ -165,14 +165,16 @@ class PythonDynamics(Dynamics):
         return self._code.fault(message, getattr(instance, "run", None) or instance.step)
 
 
-class _SideBySide(SideBySide):
+class _SideBySide(Dynamics):
     """Enters the plug-in once for all runs, which matters when they go one step at a time."""
 
     def __init__(self, dynamics: PythonDynamics, runs: int) -> None:
-        super().__init__([dynamics] * runs)
-        self._dynamics = dynamics
+        self._dynamics, self._runs, self.size = dynamics, runs, dynamics.size
 
-    def advance(self, state: list[Any], inputs: Array) -> Array:
+    def rest(self) -> list[_Run]:
+        return [self._dynamics.rest() for _ in range(self._runs)]
+
+    def advance(self, state: list[_Run], inputs: Array) -> Array:
         return self._dynamics.advance_each(state, inputs)
 
 

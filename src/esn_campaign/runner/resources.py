@@ -9,10 +9,6 @@ from pathlib import Path
 
 import psutil
 
-from .footprint import peak_bytes as peak_bytes
-from .footprint import refuse_oversized as refuse_oversized
-from .footprint import size_text as size_text
-
 _INTERPRETER_BYTES = 300 * 2**20
 _CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
