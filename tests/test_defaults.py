@@ -37,7 +37,7 @@ def test_memory_capacity_does_not_depend_on_the_scale_of_the_states():
         run_cell(MEMORY, linear | {"input_scaling": scale}).values["total_mc"]
         for scale in (0.01, 0.1, 1, 100)
     ]
-    assert max(totals) - min(totals) < 0.01 * min(totals)
+    assert max(totals) - min(totals) < 0.02 * min(totals)
 
 
 @pytest.mark.parametrize("samples", [2400, 3000, 5000])

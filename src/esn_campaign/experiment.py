@@ -62,6 +62,7 @@ class Experiment:
             files=self.files,
             split=split.within_training() if validation else split,
             channels=self.task.channels(self.files),
+            validation=validation,
             histogram=self.histogram,
             progress=progress,
         )

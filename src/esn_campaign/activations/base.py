@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ class Compiled(NamedTuple):
     function: Any
     parameters: Array
     dtype: DTypeLike = np.float32
+    explain: Callable[[float], None] | None = None  # raises why it has no value at this sum
 
     def __call__(self, s: Array) -> tuple[Array, Array]:
         """Values and slopes, exactly as a reservoir computes them."""

@@ -41,6 +41,7 @@ class WithInputs(Dynamics):
 
     def __init__(self, inner: Dynamics, channels: int) -> None:
         self.inner, self._channels, self.size = inner, channels, inner.size + channels
+        self.input_columns = range(inner.size, self.size)
 
     def rest(self) -> Any:
         return self.inner.rest()

@@ -1,5 +1,6 @@
 """Scaling, a reservoir and a trained readout."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from ..errors import CellError
 from ..numerics.arrays import Array, Float64
 from ..readouts.base import Fitted
-from ..reservoirs.base import Dynamics
+from ..readouts.linear import Linear
+from ..reservoirs.base import Dynamics, Feedback
 from .scaling import Scaling
 from .stream import StateStream
+
+_DIVERGED_BY = 3  # times the range of the training targets, beyond either end of it
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,12 @@ class Model:
     features: Dynamics  # the reservoir, and whatever else the readout sees
     readout: Fitted
     output_scaling: Scaling
+    feedback: Feedback | None = None  # if it forecasts the next value of some of its inputs
+
+    @property
+    def forecasts_all_inputs(self) -> bool:
+        fed = set(self.feedback.channels.tolist()) if self.feedback else set()
+        return fed >= set(range(len(self.input_scaling.mean)))
 
     def predict(self, inputs: Array) -> Float64:
         """The outputs after each row of inputs, starting from rest. Classes get a score each."""
@@ -31,3 +41,28 @@ class Model:
         if not np.isfinite(outputs).all():
             raise CellError("the predictions are not finite; scale the inputs down")
         return self.output_scaling.undo(outputs)
+
+
+def feedback_for(
+    channels: Sequence[int], training_targets: Array, inputs: Scaling, outputs: Scaling
+) -> Feedback | None:
+    """`channels` has, for each output, the input that it is the next value of, or −1."""
+    if max(channels) < 0:
+        return None
+    fed, scaled = np.array(channels), outputs.apply(training_targets)
+    margin = _DIVERGED_BY * np.ptp(scaled, axis=0)
+    return Feedback(
+        channels=fed,
+        gain=outputs.spread / inputs.spread[fed],
+        shift=(outputs.mean - inputs.mean[fed]) / inputs.spread[fed],
+        low=scaled.min(axis=0) - margin,
+        high=scaled.max(axis=0) + margin,
+    )
+
+
+def persistence(feedback: Feedback, input_columns: range, size: int) -> Linear:
+    """The readout that predicts no change, from rows of `size` values that include the inputs."""
+    fed = np.flatnonzero(feedback.channels >= 0)
+    weights = np.zeros((size, len(feedback.channels)))
+    weights[input_columns.start + feedback.channels[fed], fed] = 1 / feedback.gain[fed]
+    return Linear(weights, np.where(feedback.channels >= 0, -feedback.shift / feedback.gain, 0))

@@ -46,7 +46,7 @@ def padded(rows: Array) -> Array:
 
 
 def affine(states: Array, weights: Float64, intercept: Float64) -> Float64:
-    """states @ weights + intercept."""
+    """states @ weights.T + intercept, for `padded` weights."""
     outputs = np.empty((len(states), len(intercept), 1))
-    _rows(padded(weights.T), intercept, padded(states), np.empty(GROUP), outputs)
+    _rows(weights, intercept, padded(states), np.empty(GROUP), outputs)
     return outputs[:, :, 0]

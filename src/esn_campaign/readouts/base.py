@@ -1,7 +1,7 @@
 """What every readout is given, and what it gives back."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -70,6 +70,8 @@ class Fit(NamedTuple):
 
 
 class Readout(Component):
+    is_linear: ClassVar[bool] = False  # whether `fit` gives a `Linear`
+
     @property
     def ages(self) -> int:
         """How many states it sees in one row: x[t], x[t−1], … side by side, newest first."""

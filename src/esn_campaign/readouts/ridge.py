@@ -1,5 +1,5 @@
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -21,6 +21,8 @@ class Ridge(Readout):
         None, ge=0, description="Unless given, chosen on a fifth of the training rows."
     )
     with_inputs: bool = Field(False, description="Regress on the inputs as well as the states.")
+
+    is_linear: ClassVar[bool] = True
 
     @field_validator("strength", mode="before")
     @classmethod

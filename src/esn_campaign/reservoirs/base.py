@@ -1,20 +1,36 @@
 """What every reservoir is: settings that build dynamics, which turn inputs into states."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
 from ..errors import Problem
 from ..files import File, Files, Reader
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Float64
 from ..settings import Component
 
 Weights: TypeAlias = Mapping[str, Any]
 """Arrays by name, dense or sparse, in a layout that does not depend on the CPU."""
+
+
+class Feedback(NamedTuple):
+    """How each output of a free run becomes the next input. All is in the model's own units."""
+
+    channels: Array  # the input that it goes to, or −1
+    gain: Float64
+    shift: Float64
+    low: Float64  # a run that reaches either bound has diverged, and is held there
+    high: Float64
+
+    def apply(self, outputs: Float64, inputs: Float64) -> None:
+        """Bound one step's outputs, and write them to the next step's inputs."""
+        np.fmin(np.fmax(outputs, self.low), self.high, out=outputs)
+        fed = self.channels >= 0
+        inputs[:, self.channels[fed]] = (outputs * self.gain + self.shift)[:, fed]
 
 
 class Dynamics:
@@ -26,6 +42,8 @@ class Dynamics:
 
     size: int  # the number of values in a row of states
     weights: Weights = MappingProxyType({})
+    input_columns: range | None = None  # where a row of states holds the inputs themselves
+    closes_loops = False  # whether `close_loop` can be used
     _state: Any = None
 
     def rest(self) -> Any:
@@ -38,7 +56,17 @@ class Dynamics:
 
     def side_by_side(self, runs: int) -> "Dynamics":
         """Independent runs, whose inputs are (steps, runs, channels), and their states likewise."""
-        return SideBySide([self] * runs)
+        return _OneByOne(self, runs)
+
+    def close_loop(
+        self, state: Any, weights: Float64, intercept: Float64, feedback: Feedback, inputs: Float64
+    ) -> Float64:
+        """A faster way for runs side by side to run free with a linear readout: their outputs.
+
+        `inputs` has one step more than is taken, and receives what is fed back. Rows of `weights`
+        past `size` belong to the inputs.
+        """
+        raise NotImplementedError
 
     def monitor(self, histogram: bool) -> None:
         """Collect `diagnostics` from the next reset on. The states stay the same."""
@@ -67,17 +95,17 @@ class Dynamics:
         self._state = copy.deepcopy(snapshot)
 
 
-class SideBySide(Dynamics):
+class _OneByOne(Dynamics):
     """Several runs, computed one after the other."""
 
-    def __init__(self, runs: Sequence[Dynamics]) -> None:
-        self._runs, self.size = runs, runs[0].size
+    def __init__(self, dynamics: Dynamics, runs: int) -> None:
+        self._dynamics, self._runs, self.size = dynamics, runs, dynamics.size
 
     def rest(self) -> list[Any]:
-        return [run.rest() for run in self._runs]
+        return [self._dynamics.rest() for _ in range(self._runs)]
 
     def advance(self, state: list[Any], inputs: Array) -> Array:
-        states = [run.advance(state[at], inputs[:, at]) for at, run in enumerate(self._runs)]
+        states = [self._dynamics.advance(own, inputs[:, run]) for run, own in enumerate(state)]
         return np.stack(states, axis=1)
 
 

@@ -55,15 +55,16 @@ class Nvar(Reservoir):
         return bool(self.training_noise)
 
     def build(self, seed: int, channels: int, files: Files) -> Dynamics:
-        return _Products(self, channels * self.delays, self._factors(channels))
+        return _Products(self, channels, self._factors(channels))
 
     def _factors(self, channels: int) -> int:
         return channels * min(self.delays, self.product_delays or self.delays)
 
 
 class _Products(Dynamics):
-    def __init__(self, settings: Nvar, linear: int, factors: int) -> None:
-        self._settings = settings
+    def __init__(self, settings: Nvar, channels: int, factors: int) -> None:
+        self._settings, self.input_columns = settings, range(channels)
+        linear = channels * settings.delays
         # Each product is an earlier feature times one input, so it costs one multiplication.
         places: dict[tuple[int, ...], int] = {(at,): at for at in range(linear)}
         for degree in range(2, settings.degree + 1):

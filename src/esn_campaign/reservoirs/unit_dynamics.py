@@ -14,11 +14,12 @@ from ..errors import CellError
 from ..numerics.arrays import Array, aligned_zeros, round_up
 from ..numerics.seeds import Purpose, substream
 from ..numerics.tiles import WIDTH
-from .base import Dynamics, SideBySide, Weights
+from .base import Dynamics, Weights
 from .histogram import Histogram
 from .kernels import step
 from .kernels.norm import Norm, log_length, new_norm
 from .recent import Recent
+from .unit_runs import UnitRuns
 
 if TYPE_CHECKING:
     from .units import UnitReservoir
@@ -102,6 +103,10 @@ class UnitDynamics(Dynamics):
         )
 
     def advance(self, state: State, inputs: Array) -> Array:
+        return self.advance_lanes(state, inputs[:, None])[:, 0]
+
+    def advance_lanes(self, state: State, inputs: Array) -> Array:
+        """From [step, run, channel] to [step, run, unit]."""
         values = self.padded * self.lanes
         burst = max(1, min(_BURST_VALUES // values, len(inputs)))
         states = aligned_zeros(len(inputs), values, dtype=self.dtype)
@@ -109,23 +114,16 @@ class UnitDynamics(Dynamics):
         for first in range(0, len(inputs), burst):
             rows = slice(first, first + burst)
             self._burst(state, laid_out[rows], drive[: len(states[rows])], states[rows])
-        if self.lanes == 1:
-            return states[:, : self.size]
         return self._by_run(states).transpose(0, 2, 1)
 
-    def in_lanes(self, inputs: Array) -> Array:
+    def in_lanes(self, inputs: Array, dtype: Any = None) -> Array:
         """Inputs as the kernels read them: [step, channel, lane]."""
-        by_run = inputs[:, :, None] if self.lanes == 1 else inputs.transpose(0, 2, 1)
-        result = np.zeros((*by_run.shape[:2], self.lanes), self.dtype)
-        result[:, :, : by_run.shape[2]] = by_run
+        steps, runs, channels = inputs.shape
+        result = np.zeros((steps, channels, self.lanes), dtype or self.dtype)
+        result[:, :, :runs] = inputs.transpose(0, 2, 1)
         return result
 
     def side_by_side(self, runs: int) -> Dynamics:
-        groups = self.groups(runs)
-        return SideBySide(groups) if groups[0].lanes == 1 else _InLanes(groups)
-
-    def groups(self, runs: int) -> list["UnitDynamics"]:
-        """Dynamics that share these weights, and have `runs` runs between them."""
         lanes = WIDTH if runs > 1 and self.settings.has_lanes else 1
         seeds = [self.seeds[0] + (run << 32) for run in range(runs)]
         first = type(self)(self.settings, self.weights, self._activation, seeds[:lanes], lanes)
@@ -133,7 +131,7 @@ class UnitDynamics(Dynamics):
         for start in range(lanes, runs, lanes):
             groups.append(copy.copy(first))
             groups[-1].seeds = seeds[start : start + lanes]
-        return groups
+        return UnitRuns(groups)
 
     def monitor(self, histogram: bool) -> None:
         self._tracks, self._wants_histogram = 2, histogram
@@ -152,7 +150,7 @@ class UnitDynamics(Dynamics):
             return values, {}
         return values | state.histogram.values(), {"histogram": state.histogram.trace()}
 
-    def noisy(self, state: State, purpose: Purpose, rows: Array) -> Array:
+    def _noisy(self, state: State, purpose: Purpose, rows: Array) -> Array:
         """Add this kind of noise to the rows, in place, if there is any."""
         std = np.float32(self._noise_stds[purpose])
         for run, generator in enumerate(state.noise.get(purpose, ())):
@@ -176,19 +174,24 @@ class UnitDynamics(Dynamics):
 
     def _burst(self, state: State, inputs: Array, drive: Array, states: Array) -> None:
         self._feed(state, inputs, drive)
-        self.noisy(state, Purpose.NOISE_BEFORE, drive)
+        self._noisy(state, Purpose.NOISE_BEFORE, drive)
         offsets = self.offsets
         if self.settings.noise_after:
-            offsets = self.noisy(state, Purpose.NOISE_AFTER, np.repeat(offsets, len(drive), axis=0))
+            offsets = self._noisy(
+                state, Purpose.NOISE_AFTER, np.repeat(offsets, len(drive), axis=0)
+            )
         recurrence, weights, _ = self.wiring
         changing = (state.history, state.registers, state.norm, state.steps)
         step.stepper(recurrence)(weights, self.units, *changing, drive, offsets, states)
         # A state that is not finite stays so, since even a leak of 1 adds 0·x to the next.
         if not np.isfinite(self._by_run(states[-1:])).all():
             row, unit, run = np.argwhere(~np.isfinite(self._by_run(states)))[0]
+            given = float(self._by_run(drive)[row, unit, run])
+            if self._activation.explain:
+                self._activation.explain(given)
             raise CellError(
                 f"the states are not finite from step {state.steps + row} on, where the "
-                f"activation was given {self._by_run(drive)[row, unit, run]:.4g}; lower the "
+                f"activation was given {given:.4g}; lower the "
                 "spectral radius, or use an activation that is bounded and has a value everywhere"
             )
         if state.histogram:
@@ -206,20 +209,3 @@ class DelayedInputs(UnitDynamics):
         windows = np.lib.stride_tricks.sliding_window_view(backwards, self.size)
         drive[:, : self.size] = windows[::channels][: len(drive)][::-1]
         drive[:, self.size :] = 0
-
-
-class _InLanes(Dynamics):
-    """Any number of runs, in groups that fill a vector each."""
-
-    def __init__(self, groups: list[UnitDynamics]) -> None:
-        self._groups, self.size = groups, groups[0].size
-
-    def rest(self) -> list[State]:
-        return [group.rest() for group in self._groups]
-
-    def advance(self, state: list[State], inputs: Array) -> Array:
-        states = [
-            group.advance(state[at], inputs[:, at * WIDTH : (at + 1) * WIDTH])
-            for at, group in enumerate(self._groups)
-        ]
-        return np.concatenate(states, axis=1)

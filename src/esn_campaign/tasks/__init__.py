@@ -2,7 +2,7 @@
 
 from ..settings import Family
 from .anomaly import Anomaly
-from .attractors import Lorenz, MackeyGlass
+from .attractors import Lorenz, Lorenz96, MackeyGlass, Rossler
 from .base import Task
 from .classification import Classification
 from .memory_capacity import MemoryCapacity
@@ -20,9 +20,18 @@ TASKS: Family[Task] = Family(
         Series,
         MackeyGlass,
         Lorenz,
+        Rossler,
+        Lorenz96,
         Sine,
         Anomaly,
         Classification,
     ),
-    aliases={"lorenz63": "lorenz", "lorenz_63": "lorenz", "ipc": "processing_capacity"},
+    aliases={
+        "lorenz63": "lorenz",
+        "lorenz_63": "lorenz",
+        "lorenz_96": "lorenz96",
+        "rössler": "rossler",
+        "roessler": "rossler",
+        "ipc": "processing_capacity",
+    },
 )

@@ -1,4 +1,4 @@
-"""Forecasting the two standard chaotic systems."""
+"""Forecasting the standard chaotic systems."""
 
 import math
 from typing import ClassVar, Literal
@@ -6,47 +6,102 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from ..errors import CellError
 from ..files import Files
 from ..numerics.arrays import Float64
+from ..reservoirs.memo import remembered
 from ..settings import Whole
 from .base import MAX_STEPS, Outcome, Sampled, Seeded
 from .forecast import forecast_data, forecast_outcome
+from .free_run import CanRunFree
 from .scores import NRMSE_DEFINITION
 from .split import Split
-from .supervised import Dataset, Supervised, Tested
+from .supervised import Dataset, Tested
+
+_START_SPACING = 100
+_NUDGE, _STRETCHES = 1e-9, 1000
 
 
-class _Attractor(Sampled, Seeded, Supervised):
+class _Attractor(CanRunFree, Sampled, Seeded):
     horizon: Whole = Field(10, ge=1, le=MAX_STEPS, description="Samples ahead to predict.")
+    scaling: Literal["raw"] | None = Field(
+        None, description="`raw` gives the model the values as they are, not standardised."
+    )
 
-    variables: ClassVar[tuple[str, ...]] = ("x",)
+    tunable: ClassVar[frozenset[str]] = frozenset({"scaling"})
+    stretch: ClassVar[int]  # a time over which a nudge grows, but stays small
+
+    @property
+    def variables(self) -> list[str]:
+        return ["x", "y", "z"]
+
+    def system(self) -> str:
+        """Its name and constants, for the methods paragraph."""
+        raise NotImplementedError
 
     def series(self, seed: int, length: int) -> Float64:
         """(length, variables), from a random start, after the approach to the attractor."""
         raise NotImplementedError
 
+    def is_chaotic(self) -> bool:
+        return True
+
     def metrics(self) -> tuple[str, ...]:
-        return "nrmse", "r2"
+        return self.free_run_metrics(self.free_run) if self.free_run else ("nrmse", "r2")
 
     def split(self, files: Files) -> Split:
-        return Split.of(self.samples, self.train_fraction, self.horizon)
+        split = Split.of(self.samples, self.train_fraction, self.horizon)
+        if not self.free_run:
+            return split
+        # There is no end to the truth, so the test rows grow until the starts have room.
+        room = max(split.test, _START_SPACING * self.free_run.starts)
+        return split._replace(test=room + self.free_run.steps)
 
     def channels(self, files: Files) -> int:
         return len(self.variables)
 
+    def describe(self) -> str:
+        aim = f"{self.horizon} samples ahead"
+        details = [self._describe_rows(), self._describe_seed(), NRMSE_DEFINITION]
+        if self.free_run:
+            aim, details = f"by {self.free_run.describe()}", details[:2]
+        if self.scaling:
+            details.append("not standardised")
+        return f"forecasting {self.system()} {aim} ({'; '.join(details)})"
+
     def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
-        series = self.series(self._seed(seed), self.warmup + self.samples + self.horizon)
+        series = self.series(self._seed(seed), self.warmup + sum(split) + self.horizon)
+        if not np.isfinite(series).all():
+            raise CellError(f"{self.system()} has no bounded solution; use other constants")
         known, names = np.ones(len(series), bool), self.variables
-        return forecast_data(series, series, known, self.warmup, split, names, names)
+        data = forecast_data(series, series, known, self.warmup, split, names, names)
+        return data.unscaled() if self.scaling else data
 
     def score(self, data: Dataset, tested: Tested) -> Outcome:
         return forecast_outcome(data, tested)
 
-    def _describe_forecast(self) -> str:
-        return (
-            f"{self.horizon} samples ahead ({self._describe_rows()}; {self._describe_seed()}; "
-            f"{NRMSE_DEFINITION})"
-        )
+    def lyapunov_exponent(self) -> float:
+        """The largest, per unit of time: how fast a nudge grows, if it is kept small (Benettin)."""
+
+        def measure() -> float:
+            state, growth = self._state_on_attractor(), 0.0
+            nudge = np.full(len(state), _NUDGE / math.sqrt(len(state)))
+            for _ in range(_STRETCHES):
+                nudged, state = self._after_a_stretch(state + nudge), self._after_a_stretch(state)
+                size = math.dist(nudged, state) or _NUDGE * 1e-9
+                growth, nudge = growth + math.log(size / _NUDGE), (nudged - state) * (_NUDGE / size)
+            return float(f"{growth / (_STRETCHES * self.stretch):.4g}")
+
+        return remembered(self._constants(), measure)
+
+    def _constants(self) -> tuple[str | float, ...]:
+        return (self.kind,)
+
+    def _state_on_attractor(self) -> Float64:
+        raise NotImplementedError
+
+    def _after_a_stretch(self, state: Float64) -> Float64:
+        raise NotImplementedError
 
 
 class MackeyGlass(_Attractor):
@@ -58,40 +113,137 @@ class MackeyGlass(_Attractor):
     kind: Literal["mackey_glass"] = "mackey_glass"
     tau: Whole = Field(17, ge=1, le=1000, description="The delay τ; chaos begins at 17.")
 
-    def describe(self) -> str:
-        system = f"Mackey-Glass (τ = {self.tau}, sampled at unit time)"
-        return f"forecasting {system} {self._describe_forecast()}"
+    stretch: ClassVar[int] = 500
+    substeps: ClassVar[int] = 10
+
+    @property
+    def variables(self) -> list[str]:
+        return ["x"]
+
+    def system(self) -> str:
+        return f"Mackey-Glass (τ = {self.tau}, sampled at unit time)"
+
+    def is_chaotic(self) -> bool:
+        return self.tau >= 17
+
+    def exponent_per_step(self) -> float:
+        return self.lyapunov_exponent()
 
     def series(self, seed: int, length: int) -> Float64:
         from ..numerics.twister import uniform32
+
+        past = np.full(self.tau * self.substeps + 1, uniform32(seed, 1, 0.5, 1.3), float)
+        x = self._continued(past, 1000 + length)
+        return x[len(past) - 1 + 1000 * self.substeps : -1 : self.substeps, None].copy()
+
+    def _continued(self, past: Float64, time: int) -> Float64:
         from .recurrences import mackey_glass
 
-        substeps, approach = 10, 1000 + self.tau
-        x = np.empty((approach + length) * substeps)
-        x[: self.tau * substeps + 1] = uniform32(seed, 1, 0.5, 1.3)
-        mackey_glass(x, self.tau * substeps, 1 / substeps)
-        return x[approach * substeps :: substeps, None].copy()
+        x = np.concatenate([past, np.empty(time * self.substeps)])
+        mackey_glass(x, len(past) - 1, 1 / self.substeps)
+        return x
+
+    def _constants(self) -> tuple[str | float, ...]:
+        return self.kind, self.tau
+
+    def _state_on_attractor(self) -> Float64:
+        return self._after_a_stretch(np.full(self.tau * self.substeps + 1, 1.2))
+
+    def _after_a_stretch(self, state: Float64) -> Float64:
+        return self._continued(state, self.stretch)[-len(state) :]
 
 
-class Lorenz(_Attractor):
+class _Flow(_Attractor):
+    """A system of ordinary differential equations, all of whose variables are seen."""
+
+    interval: float
+
+    longest_step: ClassVar[float] = 0.005
+    approach: ClassVar[float] = 30  # the time that is given to reaching the attractor
+    start_between: ClassVar[tuple[float, float]] = (1, 15)
+
+    def exponent_per_step(self) -> float:
+        return self.lyapunov_exponent() * self.interval
+
+    def series(self, seed: int, length: int) -> Float64:
+        from ..numerics.twister import uniform32
+
+        start = uniform32(seed, len(self.variables), *self.start_between)
+        dropped = math.ceil(self.approach / self.interval)
+        return self._path(start.astype(float), dropped + length, self.interval)[dropped:]
+
+    def _path(self, start: Float64, rows: int, interval: float) -> Float64:
+        from .recurrences import integrator
+
+        path, substeps = np.empty((rows, len(start))), math.ceil(interval / self.longest_step)
+        path[0], forcing = start, float(getattr(self, "forcing", 0))
+        integrator(self.kind)(
+            path, interval / substeps, substeps, forcing, np.empty((3, len(start)))
+        )
+        return path
+
+    def _state_on_attractor(self) -> Float64:
+        state: Float64 = self.model_copy(update={"interval": 1.0}).series(1, 1)[0]
+        return state
+
+    def _after_a_stretch(self, state: Float64) -> Float64:
+        later: Float64 = self._path(state, 2, self.stretch)[1]
+        return later
+
+
+class Lorenz(_Flow):
     """Forecast all three variables of Lorenz-63 (σ = 10, ρ = 28, β = 8/3) from all three"""
 
     kind: Literal["lorenz"] = "lorenz"
     interval: float = Field(0.02, ge=1e-3, le=1, description="The time between samples.")
 
-    variables: ClassVar[tuple[str, ...]] = ("x", "y", "z")
+    stretch: ClassVar[int] = 10
 
-    def describe(self) -> str:
+    def system(self) -> str:
+        return f"Lorenz-63 (sampled every {self.interval:g})"
+
+
+class Rossler(_Flow):
+    """Forecast all three variables of Rössler's system (a = b = 0.2, c = 5.7) from all three"""
+
+    kind: Literal["rossler"] = "rossler"
+    interval: float = Field(0.25, ge=1e-3, le=10, description="The time between samples.")
+
+    stretch: ClassVar[int] = 50
+    longest_step: ClassVar[float] = 0.025
+    approach: ClassVar[float] = 300
+    start_between: ClassVar[tuple[float, float]] = (0, 4)
+
+    def system(self) -> str:
+        return f"Rössler's system (sampled every {self.interval:g})"
+
+
+class Lorenz96(_Flow):
+    """Forecast all variables of Lorenz-96, which lie on a ring
+
+    dx[i]/dt = (x[i+1] − x[i−2])·x[i−1] − x[i] + forcing
+    """
+
+    kind: Literal["lorenz96"] = "lorenz96"
+    interval: float = Field(0.02, ge=1e-3, le=1, description="The time between samples.")
+    sites: Whole = Field(10, ge=4, le=1000, description="The number of variables.")
+    forcing: float = Field(8, ge=0, le=30, description="The constant F; 8 gives chaos.")
+
+    stretch: ClassVar[int] = 2
+    longest_step: ClassVar[float] = 0.01
+    start_between: ClassVar[tuple[float, float]] = (-2, 6)
+
+    @property
+    def variables(self) -> list[str]:
+        return [f"x{site + 1}" for site in range(self.sites)]
+
+    def system(self) -> str:
         return (
-            f"forecasting Lorenz-63 (sampled every {self.interval:g}) {self._describe_forecast()}"
+            f"Lorenz-96 ({self.sites} sites, F = {self.forcing:g}, sampled every {self.interval:g})"
         )
 
-    def series(self, seed: int, length: int) -> Float64:
-        from ..numerics.twister import uniform32
-        from .recurrences import lorenz
+    def is_chaotic(self) -> bool:
+        return self.forcing >= 8 and self.sites >= 5
 
-        substeps, approach = math.ceil(self.interval / 0.005), math.ceil(30 / self.interval)
-        path = np.empty((approach + length, 3))
-        path[0] = uniform32(seed, 3, 1, 15)
-        lorenz(path, self.interval / substeps, substeps)
-        return path[approach:]
+    def _constants(self) -> tuple[str | float, ...]:
+        return self.kind, self.sites, self.forcing

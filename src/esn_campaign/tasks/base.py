@@ -40,6 +40,10 @@ class Task(Component):
         """The values that get a table, the main one first."""
         raise NotImplementedError
 
+    def tuning_metric(self) -> str:
+        """The value by which a search ranks its trials, unless the campaign names another."""
+        return self.metrics()[0]
+
     def split(self, files: Files) -> Split:
         raise NotImplementedError
 
@@ -103,7 +107,7 @@ class Sampled(Task):
         return self.split({}).shortfall("samples", "Raise `samples` or change `train_fraction`.")
 
     def memory_bytes(self, units: int, files: Files) -> int:
-        return 200 * (self.warmup + self.samples)
+        return 200 * (self.warmup + max(self.samples, sum(self.split(files))))
 
     def _describe_rows(self) -> str:
         split = self.split({})

@@ -7,6 +7,8 @@ from .replicate import Replicate
 from .split import Split
 
 TARGET_BLOCK = 128  # enough for matrix products at full speed, few enough to stop soon after a cut
+# As a share of the states' sum of squares: just enough to hide the rounding of float32 states.
+_DEFAULT_RIDGE = 1e-13
 
 
 def probe_bytes(units: int, split: Split) -> int:
@@ -16,13 +18,13 @@ def probe_bytes(units: int, split: Split) -> int:
 class LinearProbe:
     """Factors the training rows once. They begin at step `start` of the inputs.
 
-    Without centring there is no intercept. A ridge of None is the weakest that rounding allows.
+    Without centring there is no intercept. A ridge of None follows the size of the states.
     """
 
     def __init__(
         self, replicate: Replicate, inputs: Array, start: int, ridge: float | None, centre: bool
     ) -> None:
-        from ..readouts.normal_equations import RELATIVE_FLOOR, factor, rounding_error
+        from ..readouts.normal_equations import factor, rounding_error
 
         split = replicate.split
         states = replicate.drive(replicate.with_training_noise(inputs, start + split.train), start)
@@ -31,7 +33,7 @@ class LinearProbe:
             rows -= rows[: split.train].mean(axis=0)
         self._train, self._test = rows[: split.train], rows[split.train :]
         gram = self._train.T @ self._train
-        strength = RELATIVE_FLOOR * np.trace(gram) if ridge is None else ridge
+        strength = _DEFAULT_RIDGE * np.trace(gram) if ridge is None else ridge
         self._solve, self.tolerance = (
             factor(gram, strength),
             rounding_error(np.trace(gram), strength),

@@ -37,7 +37,7 @@ class MemoryCapacity(Sampled, Seeded):
         description="The longest lag that is tested. The first `max_lag` samples are not scored.",
     )
     ridge: float | None = Field(
-        None, ge=0, description="Its strength; else the weakest that the states' size allows."
+        None, ge=0, description="Its strength; else 1e-13 of the states' sum of squares."
     )
     sum_over: Annotated[Literal["significant", "until_faint", "all"], FOLDED] = Field(
         "significant", description="The lags that count: above chance, up to the stop, or all."

@@ -3,10 +3,12 @@
 The chaotic ones use only +, × and ÷, so that their whole course is the same on every CPU.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..numerics.arrays import Float64
-from ..numerics.jit import inline, kernel
+from ..numerics.jit import inline, kernel, once
 
 
 @kernel
@@ -42,30 +44,51 @@ def mackey_glass(x: Float64, delay: int, step: float) -> None:
         x[t + 1] = x[t] + step / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
 
 
-_Point = tuple[float, float, float]
+@inline
+def _lorenz(p: Float64, forcing: float, velocity: Float64) -> None:
+    x, y, z = p[0], p[1], p[2]
+    velocity[0], velocity[1], velocity[2] = 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
 
 
 @inline
-def _moved(point: _Point, velocity: _Point, time: float) -> _Point:
-    x, y, z = point
-    return x + time * velocity[0], y + time * velocity[1], z + time * velocity[2]
+def _rossler(p: Float64, forcing: float, velocity: Float64) -> None:
+    x, y, z = p[0], p[1], p[2]
+    velocity[0], velocity[1], velocity[2] = -y - z, x + 0.2 * y, 0.2 + z * (x - 5.7)
 
 
 @inline
-def _lorenz_velocity(point: _Point) -> _Point:
-    x, y, z = point
-    return 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
+def _lorenz96(p: Float64, forcing: float, velocity: Float64) -> None:
+    for i in range(-1, len(p) - 1):  # negative indices close the ring
+        velocity[i] = (p[i + 1] - p[i - 2]) * p[i - 1] - p[i] + forcing
 
 
-@kernel
-def lorenz(path: Float64, step: float, steps_per_row: int) -> None:
-    """Fill `path` from its first row, by Runge–Kutta."""
-    point = (path[0, 0], path[0, 1], path[0, 2])
-    for row in range(1, len(path)):
-        for _ in range(steps_per_row):
-            k1 = _lorenz_velocity(point)
-            k2 = _lorenz_velocity(_moved(point, k1, step / 2))
-            k3 = _lorenz_velocity(_moved(point, k2, step / 2))
-            k4 = _lorenz_velocity(_moved(point, k3, step))
-            point = _moved(point, _moved(_moved(_moved(k1, k2, 2.0), k3, 2.0), k4, 1.0), step / 6)
-        path[row, 0], path[row, 1], path[row, 2] = point
+_VELOCITIES = {"lorenz": _lorenz, "rossler": _rossler, "lorenz96": _lorenz96}
+
+
+@once
+def integrator(system: str) -> Callable[..., None]:
+    velocity = _VELOCITIES[system]
+
+    def runge_kutta(
+        path: Float64, step: float, steps_per_row: int, forcing: float, scratch: Float64
+    ) -> None:
+        """Fill `path` from its first row. `scratch` has room for three more rows."""
+        slope, total, trial = scratch[0], scratch[1], scratch[2]
+        for row in range(1, len(path)):
+            point = path[row]
+            for i in range(len(point)):
+                point[i] = path[row - 1, i]
+            for _ in range(steps_per_row):
+                velocity(point, forcing, slope)
+                for i in range(len(point)):
+                    total[i] = slope[i]
+                for reach, weight in ((step / 2, 2.0), (step / 2, 2.0), (step, 1.0)):
+                    for i in range(len(point)):
+                        trial[i] = point[i] + reach * slope[i]
+                    velocity(trial, forcing, slope)
+                    for i in range(len(point)):
+                        total[i] += weight * slope[i]
+                for i in range(len(point)):
+                    point[i] += step / 6 * total[i]
+
+    return kernel(runge_kutta, system)

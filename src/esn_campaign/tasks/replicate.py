@@ -24,6 +24,7 @@ class Replicate:
     files: Files
     split: Split  # in a tuning trial, it lies within the training rows
     channels: int
+    validation: bool = False  # whether this is a tuning trial
     histogram: bool = False
     progress: Callable[[float], None] = lambda share: None
     dynamics: Dynamics = field(init=False)
@@ -42,6 +43,11 @@ class Replicate:
     @property
     def readout_seed(self) -> int:
         return substream(self.seed, Purpose.READOUT)
+
+    @property
+    def same_bits_everywhere(self) -> bool:
+        """Users' code may call libraries whose last bits depend on the machine."""
+        return not any(name.endswith(".py") for name in self.files)
 
     def with_training_noise(self, inputs: Array, steps: int) -> Array:
         """The inputs, with the reservoir's `training_noise` on the first `steps` of them."""

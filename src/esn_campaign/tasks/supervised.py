@@ -1,14 +1,14 @@
 """Tasks that train a readout on the training rows, and score the model on the test rows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import CellError
 from ..files import Files
-from ..model.model import Model
+from ..model.model import Model, feedback_for, persistence
 from ..model.scaling import Scaling
 from ..model.stream import StateStream
 from ..numerics.arrays import Array, Float64
@@ -34,6 +34,14 @@ class Dataset:
     target_names: Sequence[str] = ("y",)
     horizon: int = 0  # how many steps after its input a row's target lies
     facts: Mapping[str, Value] = field(default_factory=dict)  # reported beside the scores
+
+    def unscaled(self) -> "Dataset":
+        return replace(self, input_scaling=None, target_scaling=None)
+
+    def fed_channels(self) -> list[int]:
+        """For each target, the input that it is the next value of, or −1."""
+        names = list(self.input_names) if self.horizon == 1 and not self.classes else []
+        return [names.index(name) if name in names else -1 for name in self.target_names]
 
     def known_among(self, start: int, count: int) -> Array:
         return np.ones(count, bool) if self.known is None else self.known[start : start + count]
@@ -86,17 +94,25 @@ def train(
     input_scaling = data.input_scaling or Scaling.none(data.inputs.shape[1])
     output_scaling = data.target_scaling or Scaling.none(targets.shape[1])
 
-    def model(readout: Fitted) -> Model:
-        return Model(input_scaling, replicate.dynamics, replicate.features, readout, output_scaling)
+    feedback = feedback_for(data.fed_channels(), targets[usable], input_scaling, output_scaling)
 
     inputs = input_scaling.apply(data.inputs[: data.warmup + sum(replicate.split)])
-    stream = replicate.drive(replicate.with_training_noise(inputs, data.warmup + rows), data.warmup)
-    training = TrainingSet(
-        output_scaling.apply(targets),
-        usable,
-        bool(data.classes),
-        (lambda readout: free_run_error(model(readout))) if free_run_error else None,
-    )
+    noisy = replicate.with_training_noise(inputs, data.warmup + rows)
+    scaled_targets, unchanged = output_scaling.apply(targets), None
+    features = replicate.features
+    if free_run_error and feedback and features.input_columns and replicate.readout.is_linear:
+        # Learning the small step from the present value keeps more digits than learning the next.
+        unchanged = persistence(feedback, features.input_columns, features.size)
+        direct = persistence(feedback, range(replicate.channels), replicate.channels)
+        scaled_targets -= direct.predict(noisy[data.warmup : data.warmup + rows])
+
+    def model(fitted: Fitted) -> Model:
+        readout = unchanged.plus(fitted) if unchanged else fitted
+        return Model(input_scaling, replicate.dynamics, features, readout, output_scaling, feedback)
+
+    stream = replicate.drive(noisy, data.warmup)
+    validate = (lambda fitted: free_run_error(model(fitted))) if free_run_error else None
+    training = TrainingSet(scaled_targets, usable, bool(data.classes), validate)
     fit = replicate.readout.fit(
         stream, training, replicate.readout_seed, replicate.files, replicate.progress
     )
