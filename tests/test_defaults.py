@@ -31,13 +31,15 @@ def test_an_exact_model_has_no_bias_unless_it_says_so(seeding):
     assert build({"dim": 5, "seeding": seeding, "input_bias": 0.1}).weights["bias"].all()
 
 
-def test_memory_capacity_does_not_depend_on_the_scale_of_the_states():
-    linear = {"kind": "random", "units": 100, "activation": "linear"}
+# In single precision, a bias far larger than the input costs the states some of their digits.
+@pytest.mark.parametrize("settings", [{"input_bias": 0}, {"precision": "double"}])
+def test_memory_capacity_does_not_depend_on_the_scale_of_the_states(settings):
+    linear = {"kind": "random", "units": 100, "activation": "linear", **settings}
     totals = [
         run_cell(MEMORY, linear | {"input_scaling": scale}).values["total_mc"]
         for scale in (0.01, 0.1, 1, 100)
     ]
-    assert max(totals) - min(totals) < 0.02 * min(totals)
+    assert max(totals) - min(totals) < 0.002 * min(totals)
 
 
 @pytest.mark.parametrize("samples", [2400, 3000, 5000])

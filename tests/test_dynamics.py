@@ -17,6 +17,7 @@ EXAMPLES = {
     "random, double": RANDOM | {"precision": "double", "input_scaling": [0.1, 0.5]},
     "cycle": {"kind": "cycle", "units": 21, "input_connectivity": 0.5},
     "delay_line": {"kind": "delay_line", "units": 21, **NOISY},
+    "matrix": {"kind": "matrix", "path": "W.txt"},
     "nvar": {"kind": "nvar", "delays": 3, "stride": 2, "degree": 3},
     "stack": {"kind": "stack", "layers": [RANDOM, {"kind": "cycle", "units": 5}, "nvar"]},
     "none": {"kind": "none"},
@@ -26,7 +27,7 @@ EXAMPLES = {
         if name != "python"
     },
 }
-FILES: dict[str, File] = {}
+FILES = {"W.txt": File("W.txt", b"0 1 0\n0.5 0 -1\n1 0 0.25\n")}
 INPUTS = np.random.default_rng(0).uniform(-1, 1, (100, 2))
 every_example = pytest.mark.parametrize("example", EXAMPLES)
 

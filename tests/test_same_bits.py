@@ -28,6 +28,9 @@ for task, dim in (("narma", 9), ("classification", 5)):
     readout = {"channels": 6, "epochs": 3, "batch_size": 50}
     outcome = run_cell({"kind": task, "samples": 400}, {"dim": dim, "history_depth": 2}, readout)
     print(outcome.traces)
+for reservoir in ({"kind": "random", "units": 90, "precision": "double"}, {"dim": 5}):
+    task = {"kind": "lorenz", "samples": 1500, "free_run": {"steps": 900, "starts": 9}}
+    print(run_cell(task, reservoir, "ridge").traces["attractor"])
 print(run_cell("narma", {"dim": 7}, "ridge").values["nrmse"])
 """
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}

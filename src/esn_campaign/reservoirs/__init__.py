@@ -5,6 +5,7 @@ from .base import Reservoir
 from .cycle import Cycle
 from .delay_line import DelayLine
 from .hypercube import Hypercube
+from .matrix import Matrix
 from .none import NoReservoir
 from .nvar import Nvar
 from .random_sparse import RandomSparse
@@ -17,6 +18,7 @@ RESERVOIRS: Family[Reservoir] = Family(
         RandomSparse,
         Cycle,
         DelayLine,
+        Matrix,
         Nvar,
         Stack,
         NoReservoir,

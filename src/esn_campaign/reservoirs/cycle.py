@@ -43,7 +43,7 @@ class Cycle(Classic):
         ring = (np.full(self.units, self.spectral_radius), (units, np.roll(units, 1)))
         return csr_array(ring), self.spectral_radius
 
-    def input_weights(self, seed: int, units: int, channels: int) -> Array:
+    def draw_input_weights(self, seed: int, units: int, channels: int) -> Array:
         generator = np.random.default_rng(substream(seed, Purpose.INPUT))
         scales = self._input_scales(channels)
         return np.column_stack([self._signs(generator) * scale for scale in scales])

@@ -6,30 +6,37 @@ from scipy.sparse import csgraph, csr_array, linalg
 from ..errors import CellError
 
 _DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
+_DENSE_AT_MOST, _RESTARTS = 8000, 300
 _POWER = 8
 
 
-def spectral_radius(weights: csr_array) -> float:
+def spectral_radius(weights: csr_array, dense_up_to: int = _DENSE_UP_TO) -> float:
     matrix = weights.astype(float)
     # Units on no cycle add only zero eigenvalues, but ill-conditioned ones that mislead solvers.
     count, labels = csgraph.connected_components(matrix, connection="strong")
     sizes = np.bincount(labels)
     parts = [np.flatnonzero(labels == part) for part in np.flatnonzero(sizes > 1)]
-    radii = [_largest(matrix[part][:, part] if count > 1 else matrix) for part in parts]
+    radii = [
+        _largest(matrix[part][:, part] if count > 1 else matrix, dense_up_to) for part in parts
+    ]
     return float(max([*radii, *np.abs(matrix.diagonal()[sizes[labels] == 1])]))
 
 
-def _largest(matrix: csr_array) -> float:
+def _largest(matrix: csr_array, dense_up_to: int) -> float:
     size = matrix.shape[0]
     if matrix.nnz == size:  # a bare cycle, whose eigenvalues all tie
         return float(np.exp(np.log(np.abs(matrix.data)).mean()))
-    if size <= _DENSE_UP_TO:
+    if size <= dense_up_to:
         return float(np.abs(np.linalg.eigvals(matrix.toarray())).max())
     # Eigenvalues crowd the rim of a disc. A power spreads them, and asking for several
     # keeps ARPACK from settling on a runner-up.
     power, start = linalg.aslinearoperator(matrix) ** _POWER, np.cos(np.arange(size))
     try:
-        values = linalg.eigs(power, k=4, ncv=40, v0=start, tol=1e-12, return_eigenvectors=False)
+        values = linalg.eigs(
+            power, k=4, ncv=40, v0=start, tol=1e-12, maxiter=_RESTARTS, return_eigenvectors=False
+        )
     except linalg.ArpackError:
-        raise CellError("the spectral radius could not be found; raise connectivity") from None
+        if size <= _DENSE_AT_MOST:  # many eigenvalues tie, as in an orthogonal matrix
+            return _largest(matrix, size)
+        raise CellError("the spectral radius could not be found; use fewer units") from None
     return float(np.abs(values).max() ** (1 / _POWER))

@@ -116,12 +116,15 @@ class UnitReservoir(Reservoir):
 
         return uniform64(substream(seed, purpose), count) * scale
 
-    def _describe_inputs(self) -> list[str]:
+    def _describe_inputs(self) -> str:
         scales = " and ".join(f"{scale:g}" for scale in np.atleast_1d(self.input_scaling))
-        return [f"input scaling {scales}"]
+        return f"input scaling {scales}"
+
+    def _describe_bias(self) -> str:
+        return ""
 
     def _describe_units(self) -> str:
-        phrases = [*self._describe_inputs(), f"leak rate {self.leak_rate:g}"]
+        phrases = [self._describe_inputs(), self._describe_bias(), f"leak rate {self.leak_rate:g}"]
         optional = {
             f"bias scaling {self.bias_scaling:g}": self.bias_scaling,
             f"states rounded to {self.state_bits} bits over ±{self.state_range:g}": self.state_bits,
@@ -130,9 +133,7 @@ class UnitReservoir(Reservoir):
             "double precision": self.dtype is np.float64,
         }
         phrases += [phrase for phrase, used in optional.items() if used]
-        return (
-            f"{', '.join(phrases)} and {self.activation.describe()}{self.describe_training_noise()}"
-        )
+        return f"{', '.join(filter(None, phrases))} and {self.activation.describe()}{self.describe_training_noise()}"
 
 
 class Recurrent(UnitReservoir):
@@ -152,7 +153,7 @@ class Recurrent(UnitReservoir):
         """W, whose first axis runs over the units, and its spectral radius."""
         raise NotImplementedError
 
-    def input_weights(self, seed: int, units: int, channels: int) -> Array:
+    def draw_input_weights(self, seed: int, units: int, channels: int) -> Array:
         """Win[unit, channel], before `input_connectivity` thins it out."""
         draws = self._uniform(seed, Purpose.INPUT, channels * units, 1).reshape(channels, units)
         scaled: Array = draws.T * self._input_scales(channels)
@@ -161,7 +162,7 @@ class Recurrent(UnitReservoir):
     def draw(self, seed: int, channels: int, files: Files) -> Weights:
         recurrent, radius = self.recurrent_weights(seed, files)
         units = recurrent.shape[0]
-        inputs = self.input_weights(seed, units, channels)
+        inputs = self.draw_input_weights(seed, units, channels)
         if self.input_connectivity < 1:
             generator = np.random.default_rng(substream(seed, Purpose.INPUT_CONNECTIONS))
             for column in inputs.T:
@@ -176,9 +177,11 @@ class Recurrent(UnitReservoir):
             "spectral_radius": np.array(radius),
         }
 
-    def _describe_inputs(self) -> list[str]:
-        optional = {
-            f"input connectivity {self.input_connectivity:g}": self.input_connectivity < 1,
-            f"a bias within ±{self.input_bias:g} inside the activation": self.input_bias,
-        }
-        return [*super()._describe_inputs(), *(phrase for phrase, used in optional.items() if used)]
+    def _describe_inputs(self) -> str:
+        share = f" on {self.input_connectivity:.0%} of the units"
+        return super()._describe_inputs() + (share if self.input_connectivity < 1 else "")
+
+    def _describe_bias(self) -> str:
+        return (
+            f"a bias within ±{self.input_bias:g} inside the activation" if self.input_bias else ""
+        )

@@ -11,6 +11,7 @@ from ..model.features import features_for
 from ..model.stream import StateStream
 from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
+from ..plugins.base import plugins_in
 from ..readouts.base import Readout
 from ..reservoirs.base import Dynamics, Reservoir
 from .split import Split
@@ -47,7 +48,7 @@ class Replicate:
     @property
     def same_bits_everywhere(self) -> bool:
         """Users' code may call libraries whose last bits depend on the machine."""
-        return not any(name.endswith(".py") for name in self.files)
+        return not any(plugin.file for plugin in plugins_in([self.reservoir, self.readout]))
 
     def with_training_noise(self, inputs: Array, steps: int) -> Array:
         """The inputs, with the reservoir's `training_noise` on the first `steps` of them."""

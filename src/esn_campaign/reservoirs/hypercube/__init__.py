@@ -90,7 +90,7 @@ class Hypercube(Recurrent):
         weights *= np.float32(scale)
         return weights, realized_radius
 
-    def input_weights(self, seed: int, units: int, channels: int) -> Float32:
+    def draw_input_weights(self, seed: int, units: int, channels: int) -> Float32:
         """A unit's weights for the neighbours that belong to one channel are added up."""
         drawn = self._draw(seed, Purpose.INPUT, units, self.dim)
         scales = self._input_scales(channels) / np.sqrt(np.float32(self.dim))
