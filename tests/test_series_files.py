@@ -35,6 +35,7 @@ TIMES = {
     "hours to 24, in parts": timed(
         [f"{h:%Y,%m,%d},{h.hour + 1}" for h in HOURS], "year,month,day,hour,y"
     ),
+    "a column of hours": timed([f"{h:%Y-%m-%d},{h.hour + 1}" for h in HOURS], "date,hour,y"),
     "fractions of seconds": timed(
         [f"2020,1,1,0,0,{n / 4}" for n in range(60)], "year,month,day,hour,minute,second,y"
     ),
@@ -86,6 +87,9 @@ def test_the_hour_that_repeats_in_autumn_is_kept(zone, step):
         timed(range(60), "t,y\ns,1"),
         timed(np.arange(60) * 1e-6, "Record Length,60\nSample Interval,1e-06\nTIME,CH1"),
         table("date,450"),
+        table("date,T"),
+        timed(np.arange(60) / 2, "t y", " ").replace(".", ","),
+        timed([f"{2000 + n // 10},{n % 10}" for n in range(60)], "year,doy,y"),
         table('date,"air\ntemperature"'),
         table("Year,rate", number="{}%".format),
         table("date,price", number="${}".format),
@@ -107,6 +111,7 @@ def two_sensors(times, interleaved):
     ("text", "message"),
     [
         (replace_line(PLAIN, 9, ["#DIV/0!"]), "line 9: .*gap inside"),
+        ("y,t\n1,s\n" + "".join(f"{v},{n}\n" for n, v in enumerate(VALUES)), "line 2: .*units"),
         (table("date,NO,NO2", number="{0},{0}".format), "2 columns to choose from"),
         (table("date,a,b", number="({0}),{0}".format), "2 columns to choose from"),
         (timed(range(60), "year,note").replace(".", "x"), "no column of numbers but"),

@@ -30,7 +30,7 @@ def date_columns(table: "Table") -> list[int]:
 
     def first(form: re.Pattern[str], columns: list[int]) -> list[int]:
         samples = ((at, table.sample(at)) for at in columns)
-        return [at for at, s in samples if sum(bool(form.match(c)) for c in s) > 0.8 * len(s)][:1]
+        return [at for at, s in samples if sum(bool(form.match(c)) for c in s) > 0.95 * len(s)][:1]
 
     texts = [at for at in range(table.width) if table.cells[at].dtype.kind not in "fiu"]
     texts = [at for at in texts if not table.is_numeric(at)]
@@ -39,7 +39,8 @@ def date_columns(table: "Table") -> list[int]:
     parts = [names.index(part) for part in takewhile(names.__contains__, _PARTS)]
     if not dates and len(parts) > 1 and all(map(table.is_numeric, parts)):
         dates = parts
-    return dates + first(_TIME_OF_DAY, texts)
+    hours = [at for at, name in enumerate(names) if name == "hour" and at not in texts]
+    return dates + (first(_TIME_OF_DAY, texts) or (hours[:1] if len(dates) == 1 else []))
 
 
 def read_dates(table: "Table") -> Array | None:
@@ -50,6 +51,8 @@ def read_dates(table: "Table") -> Array | None:
     clock = None
     if any(map(_TIME_OF_DAY.match, table.sample(columns[-1]))):
         clock = _times_of_day(table.cells[columns.pop()])
+    elif len(columns) == 2 and table.names[columns[1]].casefold() == "hour":
+        clock = np.asarray(pd.to_timedelta(table.numbers(columns.pop()), unit="h"))
     if not columns:
         return clock
     cells = table.cells[columns[0]]
@@ -62,7 +65,9 @@ def read_dates(table: "Table") -> Array | None:
         # Day first or month first: the reading that best keeps time is the one that was meant.
         readings = _readings(texts, table.sample(columns[0])[0].removesuffix(".0"))
         dates = min(readings, key=_irregularity) if len(readings) > 1 else readings[0]
-    return dates if clock is None else dates.astype("datetime64[D]") + clock
+    if clock is None or (dates != dates.astype("datetime64[D]")).mean() > 0.5:
+        return dates  # they may have a time of day already
+    return np.asarray(dates + clock)
 
 
 def _from_parts(table: "Table", columns: list[int]) -> Array:
@@ -92,8 +97,10 @@ def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
         return [read("%G %V %u")]
     if re.search(r"Q\d", example, re.I):
         texts = texts.str.replace(r"[Qq](\d)[- /]?(\d{4})", r"\2Q\1", regex=True)
-        texts = texts.str.replace(" ", "")
-        return [read("mixed")]
+        texts = texts.str.replace(
+            r"[- ]?[Qq]([1-4])", lambda m: f" {3 * int(m[1]) - 2}", regex=True
+        )
+        return [read("%Y %m")]
     if re.search(r"[ T]24:00", "".join(texts.iloc[:1500])):  # some loggers end the day so
         late = texts.str.contains("[ T]24:00").to_numpy() * np.timedelta64(1, "D")
         texts = texts.str.replace(r"([ T])24:00", r"\g<1>00:00", regex=True)

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from typing import Any
 
 import clevercsv
 import pandas as pd
@@ -15,7 +16,7 @@ from .lines import Lines
 from .numbers import is_number
 from .table import Table
 
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_BYTES = 200, 50_000
 _USUAL_GAPS = ["NA", "N/A", "NaN", "nan", "null", "NULL"]
 
 
@@ -54,7 +55,8 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
 def _middle(lines: Lines) -> list[str]:
     """Titles lie at the top and notes at the bottom, so the rest shows the table's form."""
     count = len(lines.ends)
-    texts = map(lines.text, range(0, count, count // _SAMPLE_LINES | 1))
+    wanted = min(max(_SAMPLE_BYTES * count // (len(lines.data) + 1), 20), _SAMPLE_LINES)
+    texts = map(lines.text, range(0, count, count // wanted | 1))
     filled = [line for line in texts if line.strip(",;| \t")]
     rows = [line for line in filled if line[0] != "#"]
     if len(rows) < 2:  # every row may start with a label such as #1
@@ -63,14 +65,15 @@ def _middle(lines: Lines) -> list[str]:
 
 
 def _find_separator(middle: list[str], top: list[str]) -> str:
-    middle = middle[:: sum(map(len, middle)) // 20_000 + 1]  # CleverCSV is slow on long lines
     if all(is_number(cell := line.strip(' \t"')) and not {*" ,"} & {*cell} for line in middle):
         return "\t"
     # A separator that nearly every line has outranks the commas and spaces in numbers and dates.
     usual = [mark for mark in ";\t|," if sum(mark in s for s in middle) > 0.9 * len(middle)]
     words = [word for line in top if line[:1] != "#" for word in line.split() if "," in word[:-1]]
     if usual == [","] and words and all(map(is_number, words)):
-        usual.append(" ")  # every comma could be a decimal mark
+        cells = " ".join(middle).split()  # every comma could be a decimal mark
+        only_numbers = len(cells) > len(middle) and all(map(is_number, cells))
+        usual = [" "] if only_numbers else [",", " "]
     # Runs of spaces align columns, and would read as empty cells.
     text = "\n".join(
         re.sub(r" *([,;|\t]) *| +", lambda m: m[1] or " ", line.strip(" ")) for line in middle
@@ -93,16 +96,19 @@ def _parse(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
             fault = f"This row has {count} cells where the others have {width}"
         return InputError(f"{name}, line {lines.numbers[row]}: {fault}. Correct or remove it.")
 
-    def converted(column: "pd.Series[float]") -> bool:
+    def well_typed(column: "pd.Series[Any]", numeric: bool) -> bool:
+        if not numeric:
+            return bool(column.dtype == "str")
         if column.dtype.kind == "f":  # while the decimal mark is in doubt, so is 1.002
             return mark == decimal or not (column % 1 > 0).any()
         return column.dtype.kind in "iu"
 
-    texts = {at for at in range(width) if not sample.numeric[at]}
+    numeric = {at for at in range(width) if sample.numeric[at]}
+    as_text: set[int] = set()
     columns = max(width, len(split(lines.text(0), separator)))
     while True:
         try:
-            cells = _read_csv(lines.data, separator, decimal, columns, {*range(width)} - texts)
+            cells = _read_csv(lines.data, separator, decimal, columns, numeric, as_text)
         except pd.errors.ParserError as error:
             if "out of memory" in str(error):
                 raise MemoryError from None
@@ -111,14 +117,15 @@ def _parse(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
                 raise refusal(int(longer[1]) - 1 if longer else None) from None
             columns = int(longer[2])  # further cells do no harm if they are empty
             continue
-        unread = {at for at in range(width) if at not in texts and not converted(cells[at])}
-        if not unread:
+        wrongly_typed = {at for at in range(columns) if not well_typed(cells[at], at in numeric)}
+        if wrongly_typed <= as_text:
             break
-        texts |= unread
+        as_text |= wrongly_typed
+        numeric -= wrongly_typed
 
     if len(cells) != len(lines.numbers):
         raise refusal()
-    for at in (*texts, *range(width, columns)):
+    for at in {*range(columns)} - numeric:
         cells[at] = cells[at].fillna("").str.strip()
     wrong = (cells.iloc[:, width:] != "").any(axis=1)
     if separator == " ":  # without separators, nothing shows which cell a short row lacks
@@ -129,17 +136,18 @@ def _parse(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
 
 
 def _read_csv(
-    data: bytes, separator: str, decimal: str, width: int, numeric: set[int]
+    data: bytes, separator: str, decimal: str, width: int, numeric: set[int], as_text: set[int]
 ) -> pd.DataFrame:
     gaps = _USUAL_GAPS if separator == " " else ["", *_USUAL_GAPS]
+    na_values: dict[Any, list[str]] = dict.fromkeys(numeric, gaps)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
             io.BytesIO(data),
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal,
             names=range(width),
-            dtype={at: str for at in range(width) if at not in numeric},
-            na_values=dict.fromkeys(numeric, gaps),
+            dtype=dict.fromkeys(as_text, str),
+            na_values=na_values,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,

@@ -113,7 +113,7 @@ def _checked_sparse(matrix: Any) -> Any:
 
 def _parquet(name: str, content: bytes) -> pd.DataFrame:
     with _opening(name, "a Parquet file. Save it again", extra="parquet"):
-        from pyarrow.parquet import ParquetFile
+        from pyarrow.parquet import ParquetFile  # type: ignore[import-untyped, unused-ignore]
 
         parquet = ParquetFile(io.BytesIO(content))
         about = parquet.metadata

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from .numbers import decimal_mark, is_gap, is_quantity, mostly_numbers
+from .numbers import decimal_mark, is_gap, is_quantity, is_word, mostly_numbers
 from .time_columns import is_time_name
 
 
@@ -90,10 +90,10 @@ class Sample:
             if not self.numeric[at] and _form(usual).count("0") > 1:
                 if _form(cell) == _form(usual) and len(cells) >= self._filled_width:
                     return True
-                if at == 0 and _is_word(cell) and _form(cell) == cell:
+                if at == 0 and is_word(cell) and _form(cell) == cell:
                     return False
         filled = [c for c, numeric in zip(cells, self.numeric, strict=False) if numeric and c]
-        if any(self.numeric[len(cells) :]) or not filled or _is_word(filled[0]):
+        if any(self.numeric[len(cells) :]) or not filled or is_word(filled[0]):
             return False
         # A dash marks a gap too, but at the top it is more likely a column that has no unit.
         fitting = [is_quantity(c) or (is_gap(c) and bool(c.strip("-–—"))) for c in filled]
@@ -130,10 +130,6 @@ class Sample:
 
 def _form(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
-
-
-def _is_word(cell: str) -> bool:
-    return cell.lstrip("([°")[:1].isalpha() and not is_gap(cell)
 
 
 def _has_whole(column: tuple[str, ...]) -> bool:

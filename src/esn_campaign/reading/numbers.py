@@ -39,6 +39,10 @@ def is_quantity(cell: str) -> bool:
     return is_number(_without_unit(cell))
 
 
+def is_word(cell: str) -> bool:
+    return cell.lstrip("([°")[:1].isalpha() and not is_gap(cell)
+
+
 def mostly_numbers(cells: Iterable[str]) -> bool:
     votes = [is_quantity(cell) for cell in cells if not is_gap(cell)]
     return 2 * sum(votes) > len(votes)

@@ -10,8 +10,9 @@ import pandas as pd
 from ..errors import InputError, quoted
 from ..numerics.arrays import Array
 from .dates import date_columns
+from .numbers import is_word
 from .table import Table
-from .time_columns import is_clock_name, is_counter_name, is_time_name
+from .time_columns import is_clock_name, is_doubtful_name, is_time_name
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.I)
 _REMEDY = "Sort the rows by time, with each once, or set `check_dates: false`."
@@ -20,15 +21,15 @@ _REMEDY = "Sort the rows by time, with each once, or set `check_dates: false`."
 def tells_time(table: Table, at: int) -> bool:
     """Whether a column of numbers is a time or a counter, and so no measurement."""
     name = table.names[at]
-    if is_clock_name(name) or (is_time_name(name) and name != "T"):
+    if is_time_name(name) and not is_doubtful_name(name):
         return True
     values = _numbers_if_any(table, at)
     steps = np.diff(values[np.isfinite(values)])
     if not steps.any():
         return False
-    ordered = (steps >= 0).all() or (steps <= 0).all()
-    even = ordered and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
-    return bool(even or (ordered and (name == "T" or (name and is_counter_name(name)))))
+    even = np.allclose(steps, steps[0], rtol=1e-3, atol=0)
+    one_way = abs(np.sign(steps).sum()) > 0.9 * np.count_nonzero(steps)
+    return bool(even or (one_way and is_doubtful_name(name)))
 
 
 def refuse_summaries(table: Table) -> None:
@@ -54,11 +55,16 @@ def check_order(table: Table, used: Collection[int]) -> list[str]:
     unused = [at for at in range(table.width) if at not in used and table.is_numeric(at)]
     named = [at for at in unused if is_time_name(table.names[at])]
     clocks = [at for at in named if is_clock_name(table.names[at])]
-    for at in clocks[:1] or named[:1] or [at for at in unused[:1] if at == 0]:
+    first = table.names[0]
+    counters = [0] if 0 in unused and (len(first) < 2 or is_doubtful_name(first)) else []
+    for at in (clocks or named or counters)[:1]:
         timed = bool(named) and tells_time(table, at)
         times = _numbers_if_any(table, at)
         if timed and np.isnan(times[-1]) and not np.isnan(times[:-1]).any():
             raise table.refusal(-1, "This row has no time, and may be a summary. Remove it.")
+        if timed and np.isnan(times[0]) and is_word(str(table.cells[at].iloc[0])):
+            message = "This row has no time. If it holds units, pass over it with `skip_lines`."
+            raise table.refusal(0, message)
         rows = np.flatnonzero(~np.isnan(times))
         steps = np.diff(times[rows])
         if (steps > 0).all() or not steps.any():
@@ -94,7 +100,7 @@ def _check_dates(table: Table, dates: Array, used: Collection[int]) -> list[str]
         _refuse_several_series(table, dates, [*columns, *used])
     if dates.dtype.kind == "m":  # times of day start again after midnight
         wrong &= -steps <= np.ptp(dates).astype(np.int64) / 2
-    for row in np.flatnonzero(wrong) + 1:
+    for row in map(int, np.flatnonzero(wrong) + 1):
         if dates.dtype.kind == "m" or not _clocks_went_back(dates, row):
             fault = f"runs backwards from {quoted(text(row - 1))}" if steps[row - 1] else "repeats"
             raise table.refusal(row, f"The date {quoted(text(row))} {fault}. {_REMEDY}")

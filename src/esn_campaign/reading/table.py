@@ -121,6 +121,8 @@ class Table:
 
     def is_text(self, at: int, missing: Sequence[str] = ()) -> bool:
         """Whether it holds words or the like. Damaged numbers, such as (21) or <0.5, are none."""
+        if self.cells[at].dtype.kind in "fiu":
+            return not self.is_numeric(at)
         cells = [cell for cell in self.sample(at) if not _is_missing(cell, missing)]
         damaged = any(re.fullmatch(r"[^\w#]*\d+([.,]\d+)?\W*", cell) for cell in cells)
         return not (damaged or self.is_numeric(at, missing))
@@ -186,7 +188,7 @@ def _wide(array: Array) -> type | None:
     return np.float64 if array.dtype.kind in "fiub" else None
 
 
-def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _typed(column: "pd.Series[Any]") -> Any:
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.to_timestamp()
     if column.dtype.kind == "m":

@@ -3,7 +3,8 @@
 import re
 
 _CLOCKS = {"time", "timestamp", "datetime", "date", "year", "epoch", "unix", "unixtime", "elapsed"}
-_CYCLES = {"t", "quarter", "qtr", "q", "period", "month", "week", "day", "hour", "minute", "second"}
+_CYCLES = {"season", "quarter", "qtr", "month", "week", "day", "doy", "hour", "minute", "second"}
+_SYMBOLS = {"t", "q", "period"}
 _UNITS = {"s", "ms", "us", "ns", "sec", "seconds", "min", "h", "utc", "stamp", "decimal", "of"}
 _COUNTERS = {"step", "index", "no", "id", "unnamed", "sample", "row", "n"}
 
@@ -15,13 +16,14 @@ def _words(name: str) -> set[str]:
 def is_time_name(name: str) -> bool:
     """Such as `unix_time`, `Time[s]` or `month`, but not `reaction_time`."""
     words = _words(name) - _UNITS
-    return bool(words) and words <= _CLOCKS | _CYCLES
+    return bool(words) and words <= _CLOCKS | _CYCLES | _SYMBOLS
 
 
 def is_clock_name(name: str) -> bool:
-    """A name that leaves no doubt. `month` may go round, and `T` may be a temperature."""
+    """The name of a time that only goes forwards, where `month` may go round."""
     return is_time_name(name) and _words(name) - _UNITS <= _CLOCKS
 
 
-def is_counter_name(name: str) -> bool:
-    return _words(name) <= _COUNTERS
+def is_doubtful_name(name: str) -> bool:
+    """One that a measurement may have too: `T` may be a temperature, and `NO` a gas."""
+    return bool(_words(name)) and _words(name) - _UNITS <= _SYMBOLS | _COUNTERS

@@ -80,7 +80,7 @@ def take_columns(table: Table, request: Request) -> Columns:
 
     gaps = np.isnan(values)
     rows = _rows_to_keep(table, used, gaps, request, remarks)
-    known = ~gaps[rows, : len({*targets})].any(axis=1)
+    known = np.count_nonzero(gaps[rows, : len({*targets})], axis=1) == 0
     if gaps[rows].any():
         latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
         values = np.take_along_axis(values, latest, axis=0)
