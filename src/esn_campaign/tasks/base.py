@@ -6,6 +6,7 @@ from pydantic import Field
 from ..errors import Problem
 from ..files import File, Files, Reader
 from ..settings import Component, Seed, Whole
+from .blocks import Effects
 from .replicate import Replicate
 from .split import Split
 
@@ -29,6 +30,7 @@ class Outcome(NamedTuple):
     values: dict[str, Value]
     traces: dict[str, Any]  # what figures plot
     tolerance: float = 0.0  # how far another BLAS library could move the scores
+    blocks: Effects | None = None  # for data from a file: the luck of the test period
 
 
 class Task(Component):
@@ -72,6 +74,10 @@ class Task(Component):
     def remarks(self, files: Files) -> list[str]:
         """What was read, and what was done about its flaws."""
         return []
+
+    def has_fixed_data(self) -> bool:
+        """Whether the data comes from a file, and so has the same test rows for all seeds."""
+        return False
 
     def replicates_differ(self) -> bool:
         """Whether the data is drawn from the replicate's seed."""

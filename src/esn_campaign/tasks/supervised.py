@@ -13,6 +13,7 @@ from ..model.scaling import Scaling
 from ..model.stream import StateStream
 from ..numerics.arrays import Array, Float64
 from ..readouts.base import Fit, Fitted, TrainingSet
+from . import blocks
 from .base import Outcome, Task, Value
 from .replicate import Replicate
 from .scores import classification_outcome, regression_outcome
@@ -71,8 +72,16 @@ class Supervised(Task):
     def evaluate(self, replicate: Replicate) -> Outcome:
         data = self.prepare(replicate.files, replicate.data_seed, replicate.split)
         trained = train(replicate, data)
-        outcome = self.score(data, predict(replicate, data, trained))
-        return with_training_report(outcome, data, trained.fit)
+        tested = predict(replicate, data, trained)
+        outcome = with_training_report(self.score(data, tested), data, trained.fit)
+        if replicate.validation or not self.has_fixed_data():
+            return outcome
+
+        def score_on(kept: Array) -> dict[str, Value]:
+            return self.score(data, Tested(tested.rows[kept], tested.predictions[kept])).values
+
+        numbers = blocks.in_time_order(len(tested.rows), data.horizon)
+        return outcome._replace(blocks=blocks.effects(numbers, self.metrics(), score_on))
 
 
 def with_training_report(outcome: Outcome, data: Dataset, fit: Fit) -> Outcome:

@@ -91,4 +91,4 @@ class CanRunFree(Supervised):
 
         data = self.prepare(replicate.files, replicate.data_seed, replicate.split)
         exponent = self.exponent_per_step() if self.is_chaotic() else None
-        return evaluate(self.free_run, replicate, data, exponent)
+        return evaluate(self.free_run, replicate, data, exponent, self.has_fixed_data())

@@ -1,5 +1,6 @@
 """Train a model for free runs, and score them."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...model.model import Model
 from ...model.scaling import Scaling
 from ...numerics.arrays import Array, Float64
 from ...readouts.base import TrainingSet
+from .. import blocks
 from ..base import Outcome, Value
 from ..replicate import Replicate
 from ..supervised import Dataset, Trained, train, with_training_report
@@ -51,7 +53,11 @@ def scored_starts(settings: "FreeRun", replicate: Replicate, data: Dataset) -> S
 
 
 def evaluate(
-    settings: "FreeRun", replicate: Replicate, data: Dataset, exponent: float | None
+    settings: "FreeRun",
+    replicate: Replicate,
+    data: Dataset,
+    exponent: float | None,
+    fixed_data: bool,
 ) -> Outcome:
     """`exponent` is the Lyapunov exponent for one step, if it is known."""
     model, fit, _ = train_for_free_runs(settings, replicate, data)
@@ -59,18 +65,27 @@ def evaluate(
     forecasts, diverged = starts.warmed_up(model).forecast(starts.steps, starts.known_inputs)
     errors = starts.errors(forecasts)
     valid = valid_steps(errors, settings.threshold)
-    at_step = errors[min(settings.reported_step, starts.steps) - 1]
-    at_step = at_step[~np.isnan(at_step)]
-    values: dict[str, Value] = {
-        **({"valid_time": float(valid.mean()) * exponent} if exponent else {}),
-        "valid_steps": float(valid.mean()),
-        "diverged": float(diverged[-1].mean()),
-        f"nrmse_{settings.reported_step}": (
-            float(np.sqrt(np.mean(at_step**2))) if len(at_step) else None
-        ),
-        "free_run_error": free_run_error(errors, settings.threshold, starts.steps),
-        "still_valid": float(np.mean(valid == starts.steps)),
-    }
+
+    def scores(kept: Array) -> dict[str, Value]:
+        at_step = errors[min(settings.reported_step, starts.steps) - 1, kept]
+        at_step = at_step[~np.isnan(at_step)]
+        return {
+            **({"valid_time": float(valid[kept].mean()) * exponent} if exponent else {}),
+            "valid_steps": float(valid[kept].mean()),
+            "diverged": float(diverged[-1, kept].mean()),
+            f"nrmse_{settings.reported_step}": (
+                float(np.sqrt(np.mean(at_step**2))) if len(at_step) else None
+            ),
+            "free_run_error": free_run_error(errors[:, kept], settings.threshold, starts.steps),
+            "still_valid": float(np.mean(valid[kept] == starts.steps)),
+        }
+
+    values, effects = scores(np.ones(len(valid), bool)), None
+    if fixed_data and not replicate.validation:
+        # Starts that lie within one valid time of each other meet the same hard stretch.
+        spacing = (starts.rows[-1] - starts.rows[0] + 1) / len(valid)
+        numbers = blocks.in_time_order(len(valid), math.ceil(valid.mean() / spacing))
+        effects = blocks.effects(numbers, list(values), scores)
     traces = {
         "free_run": _typical_run(starts, forecasts, valid) | {"exponent": exponent},
         "lead_time": _error_growth(errors, settings.threshold) | {"exponent": exponent},
@@ -78,7 +93,7 @@ def evaluate(
     if not replicate.validation:
         climate, traces["attractor"] = _climate(model, replicate, starts)
         values |= climate
-    outcome = with_training_report(Outcome(values, traces), data, fit)
+    outcome = with_training_report(Outcome(values, traces), data, fit)._replace(blocks=effects)
     if replicate.same_bits_everywhere:
         return outcome
     # Other last bits make other forecasts, as other starts would.
