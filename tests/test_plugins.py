@@ -3,6 +3,10 @@ import pytest
 from conftest import TINY
 
 import esn_campaign
+from esn_campaign.activations import ACTIVATIONS
+from esn_campaign.campaign.source import FolderReader
+from esn_campaign.plugins.objects import capture
+from esn_campaign.reservoirs import RESERVOIRS
 
 CAMPAIGN = TINY.replace("n: lorentz", "n: {kind: python, file: mine.py}")
 PLUGIN = """\
@@ -87,7 +91,7 @@ def test_a_measured_curve_is_followed_like_code(project):
         ("mine.py", "(s, ", "(s, *, ", "mine.py, line 5: Keyword-only"),
         ("mine.py", "return ", "", "mine.py, line 5: boosted returns nothing"),
         ("mine.py", "np.square(s)", "(s^2)", "mine.py, line 6: `^` is no power"),
-        ("mine.py", "import math", "open('c' + '.yaml')", "line 1: [Errno 2] No such file"),
+        ("mine.py", "import math", "open('gone.txt')", "line 1: FileNotFoundError: [Errno 2]"),
         ("c.yaml", "mine.py", "mine.py, gama: 1", "Did you mean 'gamma'"),
         ("c.yaml", "mine.py", "mien.py", "Did you mean 'mine.py'"),
     ],
@@ -123,5 +127,43 @@ def test_numpy_idioms_mean_what_they_do_in_numpy(project, body):
 def test_a_function_without_a_value_fails_the_cell(project, otherwise):
     project.write(f"def f(s):\n    if s < 1:\n        return s\n    {otherwise}\n", "f.py")
     line = esn_campaign.Reservoir("delay_line", units=1, activation=PLAIN_FILE)
-    with pytest.raises(esn_campaign.CellError, match=r"step 1 on, .* was given 1\.5"):
+    with pytest.raises(esn_campaign.CellError, match=r"f\.py, line [14]: .* given 1\.5"):
         line.states([0.5, 1.5, 0.5])
+
+
+def files_of(project, source):
+    project.write(f"import math, random\nimport numba\nimport numpy as np\n{source}", "f.py")
+    plugin = ACTIVATIONS.parse(PLAIN_FILE)
+    return {file.name: file for file in plugin.sources(FolderReader(project.folder))}
+
+
+@pytest.mark.parametrize("decorator", ["# plain", "@numba.njit"])
+def test_a_table_read_out_of_bounds_fails_the_cell_at_its_line(project, decorator):
+    table = f"T = np.ones(9)\n{decorator}\ndef _at(i):\n    return T[i]\n"
+    files = files_of(project, table + "def f(s):\n    return _at(int(s))\n")
+    line = RESERVOIRS.parse({"kind": "delay_line", "units": 1, "activation": PLAIN_FILE})
+    with pytest.raises(esn_campaign.CellError, match=r"f\.py, line 7: IndexError.* given 9"):
+        line.build(1, 1, files).run(np.array([[8.0], [9.0]]))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "np.random.seed(0)\ndef f(s):\n    return math.tanh(s) + 1e-4 * np.random.normal()\n",
+        "def f(s):\n    return s if s < 50 else random.random()\n",
+        "GAIN = np.random.default_rng().random()\ndef f(s):\n    return GAIN * s\n",
+    ],
+)
+def test_a_random_activation_is_refused(project, source):
+    with pytest.raises(esn_campaign.InputError, match=r"uses random numbers.*noise_before"):
+        ACTIVATIONS.parse(PLAIN_FILE).rehearse(files_of(project, source))
+
+
+def test_a_function_from_python_is_compiled_with_its_closure():
+    def bump(u):
+        return 1 / (1 + u * u)
+
+    file = capture(lambda s, gain: gain * bump(s))
+    plugin = ACTIVATIONS.parse({"kind": "python", "file": file.name, "gain": 2})
+    values, _ = plugin.compile({file.name: file}, np.float64)(np.array([0.1, 3.0]))
+    assert values == pytest.approx([2 / 1.01, 0.2], rel=1e-15)

@@ -1,5 +1,6 @@
 """Compile a plug-in's function into the C function that kernels call."""
 
+import functools
 import inspect
 import re
 import threading
@@ -18,6 +19,7 @@ from ..plugins.dependencies import outdated
 from ..plugins.fingerprint import names_in
 from ..plugins.libraries import is_library
 from ..plugins.loading import Code
+from ..plugins.source import Source
 from .base import Compiled
 from .compiler import signature
 from .plugin_errors import explain_failure
@@ -41,14 +43,17 @@ def compile_plugin(
     plugin: PluginSettings, files: Files, keywords: Mapping[str, float], dtype: np.dtype[Any]
 ) -> Compiled:
     """Compiled once for all values of the parameters, until a file that it used changes."""
-    key = (files[plugin.file], plugin.function, tuple(keywords), dtype)
+    source = files[plugin.file]
+    # Files that lie in no folder are run from a copy, where no later edit would show.
+    copied = () if isinstance(source, Source) else tuple(files.values())
+    key = (source, copied, plugin.function, tuple(keywords), dtype)
     with _lock:
         if key not in _compiled or outdated(_compiled[key][0].tracker.found):
             _compiled[key] = _load_and_compile(plugin, files, dtype)
         code, function = _compiled[key]
     code.tracker.report()
     parameters = np.array([*keywords.values(), 0.0])  # never empty, so that it has an address
-    return Compiled(function, parameters, dtype)
+    return Compiled(function, parameters, dtype, functools.partial(_replay, code, keywords))
 
 
 def _load_and_compile(plugin: PluginSettings, files: Files, dtype: np.dtype[Any]) -> Any:

@@ -133,7 +133,7 @@ class PluginSettings(Settings):
 
 def plugins_in(settings: object) -> Iterator[PluginSettings]:
     """At any depth, such as the activation of one layer of a reservoir."""
-    if isinstance(settings, PluginSettings):
+    if isinstance(settings, PluginSettings) and settings.file:  # a matrix may have none
         yield settings
     if isinstance(settings, Settings):
         yield from plugins_in(list(vars(settings).values()))

@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 
 _BINARY = (".pyc", ".so", ".pyd", ".dll", ".dylib")
-_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/lib", "/lib64", "/usr/lib", "/usr/share", "/System")
+_SYSTEM = ("/proc", "/sys", "/etc", "/lib", "/lib64", "/usr/lib", "/usr/share", "/System")
 _IN_THE_MODEL_DIGEST = ("numpy", "scipy", "numba", "llvmlite", "esn_campaign")
 
 

@@ -75,6 +75,9 @@ class Process:
         return cast(Result, reply)
 
     def kill(self) -> None:
+        if self.alive and hasattr(os, "killpg"):  # with any processes that a plug-in started
+            with suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
         self._child.kill()
         self._child.wait()
         with suppress(OSError):

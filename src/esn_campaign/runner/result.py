@@ -9,6 +9,7 @@ from ..errors import CellError, InputError
 from ..numerics.faults import is_machine_fault
 from ..plugins.base import plugins_in
 from ..plugins.dependencies import Dependencies
+from ..plugins.source import sources_among
 from ..plugins.tracking import collecting
 from ..tasks.base import Value
 
@@ -24,6 +25,7 @@ class Result(NamedTuple):
     dependencies: Dependencies | None = None  # what its plug-ins used, by this machine's paths
     opened: dict[str, str] | None = None  # the files among those, as a record names them
     traceback: str = ""
+    refused: bool = False  # the status is an `InputError`, unless the worker only lacked a file
 
 
 class StoppedError(Exception):
@@ -33,7 +35,12 @@ class StoppedError(Exception):
 def compute(cell: Cell, progress: Callable[[float], None] = lambda share: None) -> Result:
     """A fault of the machine is raised, since it says nothing about the cell."""
     with collecting() as dependencies:
-        result = _result(cell, progress)
+        try:
+            result = _result(cell, progress)
+        except InputError as error:
+            if not sources_among(cell.experiment.files):
+                raise
+            result = Result(str(error), {}, {}, refused=True)
     return result._replace(dependencies=dependencies or None)
 
 

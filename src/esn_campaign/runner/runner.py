@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..numerics.faults import MachineError
 from ..plugins.base import plugins_in
 from ..plugins.dependencies import for_record
+from ..plugins.libraries import package_digest
 from .notices import TracebackLog
 from .result import OK, Result
 from .store import Store
@@ -41,6 +42,7 @@ class Runner:
 
     def __post_init__(self) -> None:
         self._log = TracebackLog(self.store.folder if self.store else None)
+        package_digest.cache_clear()  # a notebook may have installed something since its last run
         self._rehearsed: set[object] = set()
 
     def results(self, cells: Iterable[Cell], traced: Container[str] = ()) -> dict[str, Result]:
@@ -131,6 +133,8 @@ class Runner:
                     continue
                 if result.dependencies and self.workers.lacked_files(cell, result.dependencies):
                     waiting.append(cell)
+                elif result.refused:
+                    raise InputError(*result.status.splitlines())
                 else:
                     yield cell, result
 
