@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from test_python_models import DEVICE
 
 from esn_campaign.activations import ACTIVATIONS
 from esn_campaign.files import File
@@ -21,13 +22,21 @@ EXAMPLES = {
     "nvar": {"kind": "nvar", "delays": 3, "stride": 2, "degree": 3},
     "stack": {"kind": "stack", "layers": [RANDOM, {"kind": "cycle", "units": 5}, "nvar"]},
     "none": {"kind": "none"},
+    "python": {"kind": "python", "file": "device.py", "tau": 2},
+    "stack of python": {
+        "kind": "stack",
+        "layers": [{"kind": "python", "file": "device.py"}, RANDOM],
+    },
     **{
         f"random, {name}": RANDOM | {"activation": name}
         for name in ACTIVATIONS.kinds
         if name != "python"
     },
 }
-FILES = {"W.txt": File("W.txt", b"0 1 0\n0.5 0 -1\n1 0 0.25\n")}
+FILES = {
+    "W.txt": File("W.txt", b"0 1 0\n0.5 0 -1\n1 0 0.25\n"),
+    "device.py": File("device.py", DEVICE.encode()),
+}
 INPUTS = np.random.default_rng(0).uniform(-1, 1, (100, 2))
 every_example = pytest.mark.parametrize("example", EXAMPLES)
 

@@ -110,7 +110,7 @@ class Estimators(Fitted):
         estimator = code(**dict.fromkeys(wanted, self._seed))
         if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
             raise InputError(
-                f"{code.definition.place}: {code.definition.name} gives a "
+                f"{code.definition.place}: {code.definition.name} returns "
                 f"{type(estimator).__name__}. Return an object with `fit` and `predict`."
             )
         return estimator

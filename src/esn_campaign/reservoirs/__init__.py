@@ -8,6 +8,7 @@ from .hypercube import Hypercube
 from .matrix import Matrix
 from .none import NoReservoir
 from .nvar import Nvar
+from .python import PythonReservoir
 from .random_sparse import RandomSparse
 from .stack import Stack
 
@@ -21,6 +22,7 @@ RESERVOIRS: Family[Reservoir] = Family(
         Matrix,
         Nvar,
         Stack,
+        PythonReservoir,
         NoReservoir,
     ),
     default="hypercube",
