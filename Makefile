@@ -3,11 +3,13 @@ BIN := .venv/bin
 TOOL := $(BIN)/esn-campaign
 
 ARCHIVE := narma30 sine anomaly classification memory_capacity memory_weak_drive \
-           memory_collapse narma30_superseded memory_library_grid
+           memory_collapse narma30_superseded
+GRID_PART := $(foreach depth,1 4 16 32,--only dim=8,history_depth=$(depth))
 STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_narma30 \
-           band_memory processing_capacity limited_drive limited_drive_input_noise
+           band_memory processing_capacity limited_drive limited_drive_input_noise \
+           lorenz_free_run mackey_glass_free_run
 
-.PHONY: table test lint reproduce check check-studies studies bench wheel-test lock
+.PHONY: table test lint reproduce check check-studies studies library bench wheel-test lock
 
 table: .venv/installed  ## Install, and print the NARMA-30 table
 	@$(TOOL) run narma30
@@ -26,6 +28,7 @@ reproduce: .venv/installed  ## Compute the archive afresh, and write results/REA
 
 check: .venv/installed  ## Hold the archive to its figures and its records; writes nothing
 	$(TOOL) check $(ARCHIVE)
+	$(TOOL) check memory_library_grid $(GRID_PART)
 
 check-studies: .venv/installed  ## Recompute a few cells of each of the other campaigns
 	$(TOOL) check el_nino
@@ -35,9 +38,13 @@ check-studies: .venv/installed  ## Recompute a few cells of each of the other ca
 	$(TOOL) check memory_three_seeds band_memory --only history_depth=1
 	$(TOOL) check band_narma30 --only seed=73896
 	$(TOOL) check limited_drive --only seed=1,state_bits=8
+	$(TOOL) check lorenz_free_run mackey_glass_free_run --only seed=1
 
 studies: .venv/installed-dev
 	$(TOOL) run $(STUDIES)
+
+library: .venv/installed  ## Recompute the tables of hypercube-esn 2.0: over an hour on one core
+	$(TOOL) check memory_library_grid narma_library
 
 bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training driving"
 	@$(BIN)/python -m benchmarks $(ONLY)

@@ -8,14 +8,17 @@ from contextlib import chdir
 from esn_campaign.numerics.tiles import WIDTH
 from esn_campaign.report.formats import markdown
 from esn_campaign.runner.resources import cpu_name, usable_cores
-from esn_campaign.runner.workers import pin_blas
+from esn_campaign.runner.blas import pin_blas
 
-from . import campaigns, features, kernels, overheads
+from . import campaigns, features, free_runs, kernels, library, overheads, reading
 
 SECTIONS = {
     "campaigns": campaigns.against_peers,
     "training": kernels.training,
     "driving": kernels.driving,
+    "library": library.library_training,
+    "free_runs": free_runs.against_rclib,
+    "reading": reading.large_files,
     "avx2": kernels.with_avx2,
     "activations": kernels.activations,
     "starting": overheads.starting,

@@ -56,7 +56,7 @@ def training_operations(dim: int, channels: int, outputs: int, batch: int) -> fl
 
 class _Given:
     def __init__(self, states: Float32) -> None:
-        self.size, self.take = states.shape[1], lambda count: states
+        self.size, self.chunks = states.shape[1], lambda count: [states]
 
 
 def _row_seconds(dim: int, channels: int, outputs: int, batch: int) -> tuple[float, float]:
@@ -132,10 +132,10 @@ def driving() -> Table:
 
 
 def with_avx2() -> None:
-    """The same two tables from AVX2 code, on a CPU whose own is AVX-512."""
+    """The same tables from AVX2 code, on a CPU whose own is AVX-512."""
     if WIDTH == 16:
         target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-        line = [sys.executable, "-m", "benchmarks", "training", "driving"]
+        line = [sys.executable, "-m", "benchmarks", "training", "driving", "library"]
         subprocess.run(line, env=os.environ | target, check=True)
 
 

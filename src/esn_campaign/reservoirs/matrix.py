@@ -75,10 +75,6 @@ class Matrix(PluginSettings, Classic):
         own = PluginSettings.sources(self, read) if self.file else []
         return [*own, *arrays, *Classic.sources(self, read)]
 
-    def rehearse(self, files: Files) -> None:
-        if self.file:
-            super().rehearse(files)
-
     def describe(self) -> str:
         source = f"read from {self.path}" if self.path else f"made by the function {self.origin()}"
         size = f" of {self.units or _DEFAULT_UNITS} units" if self.file else ""
