@@ -4,5 +4,4 @@ FILE_BYTES = 256 * 2**10
 NESTING = 20
 EXPANDED_VALUES = 200_000  # once aliases are written out
 CELLS = 100_000  # tuning trials included
-DATA_BYTES = 512 * 2**20
 NAME_LENGTH = 200

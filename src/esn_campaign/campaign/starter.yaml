@@ -5,12 +5,12 @@ task: {kind: narma, order: 10, samples: 4000}
 # task: {kind: series, path: data.csv, target: 2, horizon: 1}    # your own data
 
 reservoir: {kind: hypercube, dim: 7}
-readout: {kind: hcnn, epochs: 100}    # or `ridge`, which is linear and much faster
+readout: ridge                        # or {kind: hcnn, epochs: 100}, which is much slower
 
-seeds: {start: 1, count: 5}           # one replicate each; all arms share them
+seeds: {start: 1, count: 5}           # one replicate each; a verdict needs five
 
 sweep:                                # any setting, by its dotted path
-  reservoir.history_depth: [16, 32]
+  reservoir.history_depth: [4, 16]
 
 baseline: tanh                        # Δ = arm − baseline
 margin: {nrmse: 0.005}                # a difference within this counts as equivalent
@@ -19,14 +19,12 @@ arms:                                 # each overrides any part of task, reservo
     reservoir:
       activation: {kind: lorentz, gamma: 1.1, sigma: 0.063}
       # activation: {kind: python, file: mine.py}                # your own function
-      spectral_radius: 0.92
-      input_scaling: 0.019
   tanh:
-    reservoir: {activation: tanh, spectral_radius: 0.95, input_scaling: 0.1}
+    reservoir: {activation: tanh}
 
-# A comparison is fair only if each arm runs at its own best point.
-# tune:
-#   budget: 24
-#   ranges:
-#     reservoir.spectral_radius: {linear: [0.6, 1.1]}
-#     reservoir.input_scaling: {log: [0.005, 1]}
+tune:                                 # a comparison is fair only if each arm is at its best point
+  budget: 16
+  ranges:
+    reservoir.spectral_radius: {linear: [0.6, 1.1]}
+    reservoir.input_scaling: {log: [0.005, 1]}
+    reservoir.input_bias: {linear: [0, 1.5]}
