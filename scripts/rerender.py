@@ -8,7 +8,8 @@ from pathlib import Path
 
 import reproduce
 
-from esn_campaign.analysis.differences import by_name, campaign_changes
+from esn_campaign.analysis.defaults import campaign_changes
+from esn_campaign.analysis.differences import by_name
 from esn_campaign.analysis.record import Record
 from esn_campaign.analysis.recording import make_record
 from esn_campaign.campaign.load import load_campaign

@@ -30,6 +30,9 @@ TASKS = {
     "waveforms": {"kind": "classification", "samples": 3000},
     "El Niño, 1 month": {"kind": "series", "path": EL_NINO, "target": "temperature"},
     "El Niño, 6 months": {"kind": "series", "path": EL_NINO, "target": "temperature", "horizon": 6},
+    "El Niño, 3 months": {"kind": "series", "path": EL_NINO, "target": "temperature", "horizon": 3},
+    "El Niño, 9 months": {"kind": "series", "path": EL_NINO, "target": "temperature", "horizon": 9},
+    "NARMA-10, one series": {"kind": "narma", "samples": 1500, "seed": 7},
 }
 RESERVOIRS = {
     "random": {"kind": "random", "units": 100},
@@ -44,7 +47,7 @@ RANGES = {
 
 
 def compare(task: dict[str, Any], reservoir: dict[str, Any], runner: Runner) -> list[str]:
-    """The metric, its untuned mean, and a mean and a word for the tuned point and the best trial."""
+    """The metric and its untuned mean; a mean and a word for the choice and the best trial."""
     readout = {} if task["kind"] == "memory_capacity" else {"readout": "ridge"}
     tune = {"budget": 16, "ranges": RANGES}
     campaign = load_campaign(

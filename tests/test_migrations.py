@@ -26,8 +26,8 @@ def old(project):
 @pytest.mark.parametrize("sample", DEFAULTS, ids=lambda sample: str(sample["campaign"]))
 def test_every_new_setting_and_changed_default_has_its_line_in_the_migrations(project, sample):
     project.write("".join(f"{n % 7}\n" for n in range(2000)), "x.txt")
-    then = sample["settings"]
-    migrate({"format": 1, "remarks": [], "variants": [{"settings": then, "cells": []}]})
+    then, rest = sample["settings"], {"format": 1, "seeds": [], "remarks": [], "methods": ""}
+    migrate(rest | {"variants": [{"settings": then, "cells": []}]})
     now = load_campaign(sample["campaign"]).variants[0].experiment.settings()
     unexplained = [
         f"{section}.{name}"

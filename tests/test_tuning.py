@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 import esn_campaign
 from esn_campaign.campaign.load import load_campaign
@@ -122,6 +123,21 @@ def test_the_own_point_is_kept_unless_clearly_beaten(own, rival, chaotic, wins):
         Finalist(point={"x": 1}, scores=rival, chaotic=chaotic),
     ]
     assert winner(finalists, 1) is finalists[wins]
+
+
+def test_a_trial_that_merely_suits_a_few_validation_rows_does_not_win():
+    path = str(ROOT / "campaigns/data/el_nino.csv")
+    campaign = {
+        "task": {"kind": "series", "path": path, "target": "temperature", "horizon": 6},
+        "reservoir": {"kind": "cycle", "units": 50},
+    }
+    ranges = {
+        "reservoir.spectral_radius": {"linear": [0.5, 1.2]},
+        "reservoir.input_scaling": {"log": [0.01, 3]},
+        "reservoir.input_bias": {"linear": [0, 1.5]},
+    }
+    tuned = esn_campaign.run(campaign | {"tune": {"budget": 16, "ranges": ranges}})
+    assert tuned.cells.nrmse.mean() <= esn_campaign.run(campaign).cells.nrmse.mean()
 
 
 def test_a_lucky_trial_does_not_win():

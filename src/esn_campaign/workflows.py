@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .analysis import gate
-from .analysis.differences import campaign_changes, opened_changes
+from .analysis.defaults import campaign_changes
+from .analysis.differences import opened_changes
 from .analysis.digests import with_portable_digests
 from .analysis.guard import reconcile
 from .analysis.record import DamagedRecordError, Record

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..campaign.plan import value_text
-from .differences import Change, setting_changes
+from .differences import Change, by_name, input_changes, setting_changes
 from .methods import listed
 from .migrations import was_default
-from .record import VariantRecord
+from .record import Record, VariantRecord
 
 _DECIDED_BY_ALL_ARMS = {
     "readout.kind": "Arms that name no readout share one, so the default readout has changed",
@@ -70,3 +70,21 @@ def _written(value: Any) -> str:
     if value is None:
         return "automatic"
     return value_text(value) if isinstance(value, float | str) else json.dumps(value)
+
+
+def campaign_changes(old: Record, new: Record) -> list[str]:
+    """How the campaign that `new` describes differs from the recorded one, cells aside."""
+    changes = [
+        f"its {name} changed"
+        for name in ("title", "arms", "baseline", "seeds", "rows", "margin")
+        if getattr(old, name) != getattr(new, name)
+    ]
+    before, after = by_name(old), by_name(new)
+    for name in (name for name in before if name in after):
+        found = input_changes(before[name], after[name])
+        if changed_defaults(before[name], after[name]):
+            found = [
+                each.replace("the settings changed", "only a default changed") for each in found
+            ]
+        changes += found
+    return list(dict.fromkeys(change.replace("its rows", "its sweep") for change in changes))

@@ -103,16 +103,3 @@ def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 
 def by_name(record: Record) -> dict[str, VariantRecord]:
     return {cell_name(v.arm, dict(sorted(v.point.items()))): v for v in record.variants}
-
-
-def campaign_changes(old: Record, new: Record) -> list[str]:
-    """How the campaign that `new` describes differs from the recorded one, cells aside."""
-    changes = [
-        f"its {name} changed"
-        for name in ("title", "arms", "baseline", "seeds", "rows", "margin")
-        if getattr(old, name) != getattr(new, name)
-    ]
-    before, after = by_name(old), by_name(new)
-    for name in (name for name in before if name in after):
-        changes += input_changes(before[name], after[name])
-    return list(dict.fromkeys(change.replace("its rows", "its sweep") for change in changes))

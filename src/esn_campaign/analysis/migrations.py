@@ -5,6 +5,7 @@ A changed default needs one line in `FORMER_DEFAULTS`.
 """
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -44,6 +45,10 @@ FORMER_DEFAULTS = (
 
 def _from_format_1(content: Content) -> None:
     """Format 2 notes which targets each variant was scored on. Here the task's settings say."""
+    if len(content["seeds"]) < 5:  # the tables no longer give these an interval
+        content["methods"] = re.sub(
+            r"Differences from .*\(Bonferroni.*?\)\. ", "", content["methods"]
+        )
     # Other inputs meant other rows only if they had gaps, and then the remarks on rows differ.
     uneven = sum(remark.endswith(" test rows.") for remark in content["remarks"]) > 1
     harmless = {"ridge"} if uneven else {"ridge", "inputs"}

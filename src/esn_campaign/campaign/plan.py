@@ -44,6 +44,7 @@ class Search:
     metric: str
     seeds: list[int]
     final_seeds: list[int]
+    fixed_rows: int | None  # the number of validation rows, if every seed has the same ones
     own: dict[str, Any]  # the variant's own value of each tuned setting
     build: Callable[[Mapping[str, Any]], Experiment]  # the variant, at a point of the ranges
 

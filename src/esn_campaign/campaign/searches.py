@@ -44,7 +44,8 @@ def make_search(
         complaints.add(outline.tree, problem.path, problem.message)
     own = {path: _own_value(settings, path, span, build) for path, span in ranges.items()}
     seeds = outline.tuning_seeds, outline.final_seeds
-    return Search(ranges, outline.tune.budget, goal, *seeds, own, build)
+    fixed_rows = None if task.replicates_differ() else split.test
+    return Search(ranges, outline.tune.budget, goal, *seeds, fixed_rows, own, build)
 
 
 def _is_count(experiment: Experiment, path: str) -> bool:

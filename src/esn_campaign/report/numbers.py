@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from ..tasks.metrics import metric
 
-_EXTRA_DECIMALS = 2  # a number that needs more than these is written with an exponent
+_EXTRA_DECIMALS = 1  # a number that needs more is written with an exponent
 
 
 class NumberFormat(NamedTuple):
@@ -23,7 +23,7 @@ class NumberFormat(NamedTuple):
         return cls(max(usual, 3 - before) if usual else max(0, 4 - before))
 
     def fitting(self, values: Iterable[float | None], digits: int = 3) -> Self:
-        """With a few more decimals, if some of the values need them."""
+        """With a further decimal, if some of the values need it."""
         if self.decimals is None:
             return self
         needed = [_decimals(value, digits) for value in values if value]

@@ -15,7 +15,7 @@ from ..campaign.spec import Range
 from ..numerics.arrays import Float64
 from .runner import Runner
 from .search import run_trials
-from .trials import Finalist, Trial, Tuning, any_chaotic, score_of
+from .trials import Finalist, Trial, Tuning, any_chaotic, mean_score, score_of
 
 _CONFIDENCE = 0.95
 _EDGE = 0.05
@@ -37,7 +37,7 @@ def tune(
     tunings = {}
     for at, finalists in final_rounds(variants, entries, runner).items():
         search = searches[at]
-        chosen = winner(finalists, search.sign).point
+        chosen = winner(finalists, search.sign, luck_of_the_rows(finalists[0], search)).point
         tunings[at] = Tuning(
             chosen=chosen,
             at_edge=[path for path, span in search.ranges.items() if _at_edge(chosen[path], span)],
@@ -83,7 +83,23 @@ def final_rounds(
     return finalists
 
 
-def winner(finalists: list[Finalist], sign: int) -> Finalist:
+def luck_of_the_rows(own: Finalist, search: Search) -> float:
+    """Two standard errors of the own point's score, if every seed is scored on the same rows.
+
+    Fresh seeds cannot expose a trial that merely suits those rows, so its gain must exceed this.
+    """
+    score, rows = mean_score(own.scores), search.fixed_rows
+    if score is None or not rows:
+        return 0.0
+    if search.metric in ("accuracy", "errors"):
+        share, scale = (score, 1) if search.metric == "accuracy" else (score / rows, rows)
+        return 2 * scale * math.sqrt(max(share * (1 - share), 0) / rows)
+    # A root mean square of n errors is uncertain by 1/√(2n) of itself; its square, by twice that.
+    size = {"r2": 2 * (1 - score), "nmse": 2 * score}.get(search.metric, score)
+    return 2 * abs(size) / math.sqrt(2 * rows)
+
+
+def winner(finalists: list[Finalist], sign: int, least_gain: float = 0.0) -> Finalist:
     """The first finalist is the arm's own point. `sign` makes a lower score the better one."""
     own = finalists[0]
     losses = sign * np.array([each.scores for each in finalists], float)
@@ -97,7 +113,7 @@ def winner(finalists: list[Finalist], sign: int) -> Finalist:
         return own
     if not np.isfinite(losses[0]).all():
         return finalists[min(sound, key=lambda at: losses[at].mean())]
-    clear = [at for at in sound if _is_clear(losses[0] - losses[at], len(sound))]
+    clear = [at for at in sound if _is_clear(losses[0] - losses[at] - least_gain, len(sound))]
     return finalists[min(clear, key=lambda at: losses[at].mean(), default=0)]
 
 
