@@ -15,10 +15,13 @@ def cell_differences(
     """Beyond the record tolerance. A value that only the new cell has is no difference."""
     if not (old.ok and new.ok):
         return [f"recorded {old.status!r}, now {new.status!r}"]
+    # NMSE is 1 − R², and campaigns older than it state no tolerance for it.
+    repeated = {"nmse"} - tolerances.keys() if "r2" in old.values else set()
     return [
         f"{name} recorded {value_text(value)}, now {value_text(new.values.get(name))}"
         for name, value in old.values.items()
-        if not _close(value, new.values.get(name), _tolerance(name, tolerances, new.tolerance))
+        if name not in repeated
+        and not _close(value, new.values.get(name), _tolerance(name, tolerances, new.tolerance))
     ]
 
 
