@@ -7,8 +7,8 @@ from contextlib import chdir
 
 from esn_campaign.numerics.tiles import WIDTH
 from esn_campaign.report.formats import markdown
-from esn_campaign.runner.resources import cpu_name, usable_cores
 from esn_campaign.runner.blas import pin_blas
+from esn_campaign.runner.resources import cpu_name, usable_cores
 
 from . import campaigns, features, free_runs, kernels, library, overheads, reading
 

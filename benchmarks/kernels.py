@@ -8,11 +8,11 @@ from typing import Any
 
 import hypercube_esn
 import numpy as np
-from esn_campaign.model.stream import StateStream
 
 from esn_campaign import Reservoir
 from esn_campaign.activations import ACTIVATIONS
 from esn_campaign.campaign.load import load_campaign
+from esn_campaign.model.stream import StateStream
 from esn_campaign.numerics.arrays import Float32
 from esn_campaign.numerics.tiles import WIDTH
 from esn_campaign.readouts import READOUTS

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from esn_campaign.model.stream import StateStream
 
 from esn_campaign.campaign.load import load_campaign
 from esn_campaign.campaign.source import bundled_folder, campaigns_in
+from esn_campaign.model.stream import StateStream
 from esn_campaign.report.document import Table
 from esn_campaign.reservoirs.base import Reservoir
 

@@ -54,8 +54,8 @@ class FreeRuns:
                 inputs[1:, :, others] = known[:, :, others]
             outputs = self._close_loop(state, readout or model.readout, feedback, inputs)
             last = inputs[-1]
-            outside = ((outputs <= feedback.low) | (outputs >= feedback.high)).any(axis=2)
-            yield model.output_scaling.undo(outputs), outside
+            outside = (outputs <= feedback.low) | (outputs >= feedback.high)
+            yield model.output_scaling.undo(outputs), np.asarray(outside.any(axis=2))
 
     def forecast(self, steps: int, known_inputs: Array | None = None) -> tuple[Float64, Array]:
         """All forecasts, and for each step and run whether the run has diverged by then."""

@@ -35,7 +35,8 @@ def checked(given: Any) -> tuple[Any, float]:
         raise UnusableError("is not an array of real numbers; give a NumPy or SciPy array")
     if array.ndim != 2 or array.shape[0] != array.shape[1] or not array.shape[0]:
         raise UnusableError(
-            f"has the shape {array.shape}, which is not square; give a row and a column for each unit"
+            f"has the shape {array.shape}, which is not square; "
+            "give a row and a column for each unit"
         )
     if array.shape[0] > MAX_UNITS:
         raise UnusableError(f"has {array.shape[0]:,} rows, and the limit is {MAX_UNITS:,}")
@@ -59,8 +60,8 @@ def checked(given: Any) -> tuple[Any, float]:
 
 def read_columns(setting: str, file: File, units: int, columns: int) -> Float64:
     """An array with a row for each unit. A single column may be saved as a row."""
-    array = read_array(file)
-    array = np.array(array.toarray() if hasattr(array, "toarray") else array, float)
+    saved = read_array(file)
+    array: Float64 = np.array(saved.toarray() if hasattr(saved, "toarray") else saved, float)
     if columns == 1 and array.shape in ((units,), (1, units)):
         array = array.reshape(units, 1)
     if array.shape != (units, columns):

@@ -133,7 +133,8 @@ class UnitReservoir(Reservoir):
             "double precision": self.dtype is np.float64,
         }
         phrases += [phrase for phrase, used in optional.items() if used]
-        return f"{', '.join(filter(None, phrases))} and {self.activation.describe()}{self.describe_training_noise()}"
+        units = f"{', '.join(filter(None, phrases))} and {self.activation.describe()}"
+        return units + self.describe_training_noise()
 
 
 class Recurrent(UnitReservoir):

@@ -40,6 +40,8 @@ METRICS = {
     "accuracy": Metric("Accuracy", "higher"),
     "balanced_accuracy": Metric("Balanced accuracy", "higher"),
     "errors": Metric("Misclassified rows", "lower", 1, tolerance=0),
+    "symbol_error_rate": Metric("Symbol error rate", "lower", 5),
+    "memory": Metric("r² at lag", "higher", tolerance=1e-5),
     "baseline_rmse": Metric("Baseline RMSE", "lower", 6),
     "flags": Metric("Flagged windows", decimals=1, tolerance=0),
     "flagged_windows": Metric("Flagged windows"),

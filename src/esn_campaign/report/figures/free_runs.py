@@ -35,7 +35,7 @@ def free_run_figures(record: Record) -> Iterator[Drawing]:
 
 
 def _lead(trace: dict[str, Any], steps: Any) -> Array:
-    return np.asarray(steps) * (trace["exponent"] or 1)
+    return np.asarray(steps, float) * float(trace["exponent"] or 1)
 
 
 def _lead_label(trace: dict[str, Any]) -> str:

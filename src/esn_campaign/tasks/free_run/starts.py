@@ -16,7 +16,7 @@ _LEAST_ERROR = 1e-17
 
 @dataclass(frozen=True)
 class Starts:
-    """Arrays are [step, start, column]. A forecast's first step is the target of its start's row."""
+    """Arrays are [step, start, column]. A forecast begins at the target of its start's row."""
 
     data: Dataset
     rows: Array
