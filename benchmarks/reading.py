@@ -32,7 +32,7 @@ def large_files() -> Table:
         "500 columns": (21_300, 500, False),
         "dates and 3 columns": (2_075_000, 3, True),
     }
-    name = campaign_file("large", {"task": _TASK, "readout": "ridge", "seeds": [1]})
+    name = campaign_file("large", {"task": _TASK, "reservoir": "cycle", "seeds": [1]})
     _write(1000, 3, True)
     idle = command("plan", name).megabytes
     rows = []
