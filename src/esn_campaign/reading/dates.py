@@ -21,6 +21,7 @@ _DATE = re.compile(
     re.I,
 )
 _TIME_OF_DAY = re.compile(r"^(\d{1,3}):(\d\d(?:\.\d+)?)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)?$", re.I)
+_CHUNK_ROWS = 50_000  # pandas makes a Python string of each date that it reads
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
 
 
@@ -87,7 +88,11 @@ def _times_of_day(cells: "pd.Series[str]") -> Array:
 
 def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
     def read(form: str, day_first: bool = False) -> Array:
-        times = pd.to_datetime(texts, format=form, dayfirst=day_first, errors="coerce", utc=True)
+        chunks = (texts.iloc[at : at + _CHUNK_ROWS] for at in range(0, len(texts), _CHUNK_ROWS))
+        times = pd.concat(
+            pd.to_datetime(chunk, format=form, dayfirst=day_first, errors="coerce", utc=True)
+            for chunk in chunks
+        )
         return _unwrapped(_in_utc(times)) if "%y" in form else _in_utc(times)
 
     if re.match(r"\d{4}-\d\d-\d\d", example) and not np.isnat(times := read("ISO8601")).any():

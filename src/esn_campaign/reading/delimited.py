@@ -47,7 +47,8 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
     # Among rows of several numbers an empty line is no row. Beside a single one it is a gap.
     lines = lines.after(above)
     pattern = rb"\n(?:#.*| *(?=\n))" if sum(sample.numeric) > 1 else rb"\n#.*"
-    lines = lines.replace(pattern, unless_comment)
+    if lines.any_starts_with(b"# \n"):
+        lines = lines.replace(pattern, unless_comment)
     cells = _parse(name, lines, sample, layout.decimal or sample.decimal)
     return Table(name, cells, lines.numbers, headers, "line", layout.decimal, sample.decimal)
 
@@ -108,7 +109,7 @@ def _parse(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
     columns = max(width, len(split(lines.text(0), separator)))
     while True:
         try:
-            cells = _read_csv(lines.data, separator, decimal, columns, numeric, as_text)
+            cells = _read_csv(lines, separator, decimal, columns, numeric, as_text)
         except pd.errors.ParserError as error:
             if "out of memory" in str(error):
                 raise MemoryError from None
@@ -136,13 +137,15 @@ def _parse(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
 
 
 def _read_csv(
-    data: bytes, separator: str, decimal: str, width: int, numeric: set[int], as_text: set[int]
+    lines: Lines, separator: str, decimal: str, width: int, numeric: set[int], as_text: set[int]
 ) -> pd.DataFrame:
     gaps = _USUAL_GAPS if separator == " " else ["", *_USUAL_GAPS]
     na_values: dict[Any, list[str]] = dict.fromkeys(numeric, gaps)
+    stream = io.BytesIO(lines.data)
+    stream.seek(lines.start)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
-            io.BytesIO(data),
+            stream,
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal,
             names=range(width),
