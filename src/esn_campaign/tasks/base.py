@@ -5,6 +5,7 @@ from pydantic import Field
 
 from ..errors import Problem
 from ..files import File, Files, Reader
+from ..reading.origin import Origin
 from ..settings import Component, Seed, Whole
 from .blocks import Effects
 from .replicate import Replicate
@@ -74,6 +75,13 @@ class Task(Component):
     def remarks(self, files: Files) -> list[str]:
         """What was read, and what was done about its flaws."""
         return []
+
+    def origin(self, files: Files) -> Origin | None:
+        """The file and the rows that the inputs are read from, for a `recorded` reservoir.
+
+        Raises `SettingsError` if the task does something that a recording cannot follow.
+        """
+        return None
 
     def has_fixed_data(self) -> bool:
         """Whether the data comes from a file, and so has the same test rows for all seeds."""
