@@ -132,3 +132,20 @@ def test_arms_with_other_targets_are_not_compared(task):
 )
 def test_every_figure_keeps_its_significant_digits(name, values, texts):
     assert [*map(NumberFormat.of(name, values).fitting(values).text, values)] == texts
+
+
+def test_an_input_of_noise_with_gaps_does_not_win_by_its_rows(project):
+    generator = np.random.default_rng(0)
+    level = np.sin(np.arange(1000) / 5) + generator.normal(
+        0, np.where(np.arange(1000) < 900, 0.1, 1)
+    )
+    noise = [*generator.normal(size=900), *[""] * 100]
+    rows = "".join(f"{a},{b}\n" for a, b in zip(level, noise, strict=True))
+    project.write(f"level,noise\n{rows}", "d.csv")
+    campaign = project.write("""
+        task: {kind: series, path: d.csv, target: level}
+        reservoir: {kind: random, units: 20}
+        arms: {alone: {}, with_noise: {task: {inputs: [level, noise]}}}
+    """)
+    line = esn_campaign.run(campaign).summary.query("metric == 'nrmse'").iloc[1]
+    assert line.verdict in ("worse", "inconclusive")
