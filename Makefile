@@ -9,7 +9,7 @@ STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_n
            band_memory processing_capacity limited_drive limited_drive_input_noise \
            lorenz_free_run mackey_glass_free_run
 
-.PHONY: table test lint reproduce check check-studies studies library bench wheel-test lock
+.PHONY: table test lint reproduce check check-studies studies library rerender bench wheel-test lock
 
 table: .venv/installed  ## Install, and print the NARMA-30 table
 	@$(TOOL) run narma30
@@ -48,6 +48,9 @@ library: .venv/installed  ## Recompute the tables of hypercube-esn 2.0: over an 
 
 bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training driving"
 	@$(BIN)/python -m benchmarks $(ONLY)
+
+rerender: .venv/installed  ## Write results/ again from its records, without computing
+	$(BIN)/python scripts/rerender.py
 
 wheel-test:
 	PYTHON=$(PYTHON) bash scripts/try_installation.sh

@@ -21,13 +21,21 @@ class Linear(Activation):
 
 
 class Tanh(Activation):
-    """f(s) = tanh s"""
+    """f(s) = tanh s, or tanh(gain·s)"""
 
     kind: Literal["tanh"] = "tanh"
+    gain: float | None = Field(None, gt=0, le=1e6, description="The slope at 0; 1 unless given.")
 
     @staticmethod
     def curve(s: Values, a: Values, b: Values) -> tuple[Values, Values]:
-        return tanh_and_slope(s)
+        value, slope = tanh_and_slope(s * a)
+        return value, slope * a
+
+    def coefficients(self) -> tuple[float, float]:
+        return self.gain or 1.0, 0.0
+
+    def describe(self) -> str:
+        return f"the activation tanh({self.gain:g}·s)" if self.gain else super().describe()
 
 
 class Sigmoid(Activation):

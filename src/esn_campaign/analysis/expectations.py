@@ -9,7 +9,7 @@ from ..campaign.plan import Point, cell_name
 from ..campaign.spec import Expectation
 from .record import Record
 from .selection import matches, swept_path
-from .summary import summarise
+from .summary import geometric_mean, summarise
 
 
 class Judgement(NamedTuple):
@@ -105,7 +105,10 @@ class _Figures:
                 rows = range(len(record.rows)) if row is None else [row]
                 needed = [(r, a) for r in rows for a in (arm, *[record.baseline] * compares)]
                 skipped = any(len(self._cells[place]) < len(record.seeds) for place in needed)
-                yield arm, None, getattr(self._lines(rule.metric)[row, arm], rule.of), skipped
+                if rule.of == "geometric_mean":
+                    yield arm, None, geometric_mean(record, rule.metric, rows, arm), skipped
+                else:
+                    yield arm, None, getattr(self._lines(rule.metric)[row, arm], rule.of), skipped
             elif row is not None:
                 values = {cell.seed: cell.values for cell in self._cells[row, arm]}
                 for seed in (seed for seed in record.seeds if rule.seed in (None, seed)):

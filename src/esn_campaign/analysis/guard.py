@@ -80,6 +80,7 @@ def _keep_what_holds(
     for cell in new.cells:
         kept = earlier.get(cell.seed, cell)
         same_values = kept.values.keys() == cell.values.keys() and kept.opened == cell.opened
+        same_values &= (kept.blocks is None) == (cell.blocks is None)
         cells.append(kept if same_values and not cell_differences(kept, cell, tolerances) else cell)
     update: dict[str, Any] = {"cells": cells}
     if old.traces and new.traces and cells[0] is next(iter(old.cells), None):

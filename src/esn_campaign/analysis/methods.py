@@ -51,8 +51,10 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
     )
     if len(seeds) >= LEAST_REPLICATES and len(campaign.arms) > 1:
         margins = "".join(f"; equivalence margin {m:g} on {k}" for k, m in campaign.margin.items())
+        fixed = any(variant.experiment.task.has_fixed_data() for variant in campaign.variants)
+        pairs = "seed and, on fixed data, by block of test time (jackknife)" if fixed else "seed"
         sentences.append(
-            f"Differences from {campaign.baseline} are paired by seed, with Student t intervals "
+            f"Differences from {campaign.baseline} are paired by {pairs}, with Student t intervals "
             f"that hold jointly at 95% over each table (Bonferroni{margins})."
         )
     return " ".join([*sentences, "Results were computed with esn-campaign."])

@@ -19,6 +19,7 @@ class CellRecord(Part):
     status: str
     values: dict[str, _Scalar | None]
     opened: dict[str, str] | None = None  # digests of the further files that its plug-ins read
+    blocks: dict[str, list[float]] | None = None  # on fixed data: each metric's block effects
     # How far another BLAS library could move the scores. Only a computed cell knows.
     tolerance: float = Field(0.0, exclude=True)
 
@@ -84,8 +85,9 @@ class Record(Part):
     def to_json(self) -> str:
         content = self.model_dump(mode="json")
         for cell in (cell for variant in content["variants"] for cell in variant["cells"]):
-            if cell["opened"] is None:
-                del cell["opened"]
+            for optional in ("opened", "blocks"):
+                if cell[optional] is None:
+                    del cell[optional]
         return _lines(content, 0) + "\n"
 
     @classmethod

@@ -81,6 +81,7 @@ def _variant(
                 values=each.values,
                 tolerance=each.tolerance,
                 opened=each.opened,
+                blocks=each.blocks,
             )
             for seed, each in results.items()
         ],

@@ -1,15 +1,16 @@
-"""Means, spreads and paired comparisons over seeds."""
+"""Means, spreads and paired comparisons over seeds and, on fixed data, over test time."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..numerics.arrays import Array, Float64
+from ..tasks.blocks import BLOCKS
 from ..tasks.metrics import metric
 from .record import Record
+from .uncertainty import over_blocks, over_seeds
 
-CONFIDENCE = 0.95
 LEAST_REPLICATES = 5
 _NO_SPREAD = 1e-9  # values are recorded to ten digits, so less than this is rounding
 _ROUNDING = 1e-14  # of a mean or a std, relative to the values
@@ -20,6 +21,7 @@ _SAME_ERROR = ("nrmse", "nmse", "r2")
 OTHER_TARGETS = "other targets"
 MISSING = "missing values"
 FEW_REPLICATES = "too few replicates"
+FEW_ROWS = "too few test rows"
 IDENTICAL = "identical"
 NO_SPREAD = "no spread"
 
@@ -55,6 +57,38 @@ def grid(record: Record, name: str) -> Float64:
     return values
 
 
+def effects_grid(record: Record, name: str) -> Float64:
+    """[row, arm, block]: the block effects of a metric, as means over the seeds; else NaN."""
+    effects = np.full((len(record.rows), len(record.arms), BLOCKS), np.nan)
+    for variant in record.variants:
+        found = [(cell.blocks or {}).get(name) for cell in variant.cells]
+        if found and all(found) and len({len(each or ()) for each in found}) == 1:
+            means = np.mean(np.array(found), axis=0)
+            effects[variant.rows, record.arms.index(variant.arm), : len(means)] = means
+    return effects
+
+
+def lacks_blocks(record: Record) -> Array:
+    """[row]: whether its data is fixed, but has too few test rows to show how lucky they were."""
+    lacking = np.zeros(len(record.rows), bool)
+    for variant, cell in record.cells():
+        if cell.blocks == {}:
+            lacking[variant.rows] = True
+    return lacking
+
+
+def has_enough_replicates(record: Record) -> bool:
+    """If nothing depends on the seed, the blocks of test time are the replicates."""
+    if len(record.seeds) >= LEAST_REPLICATES:
+        return True
+    return not record.varied and any(cell.blocks for _, cell in record.cells())
+
+
+def geometric_mean(record: Record, name: str, rows: Sequence[int], arm: str) -> float | None:
+    values = grid(record, name)[rows, record.arms.index(arm)]
+    return float(np.exp(np.log(values).mean())) if (values > 0).all() else None
+
+
 def same_targets(record: Record) -> Array:
     """[row, arm]: whether the arm is scored on the targets that the baseline is scored on."""
     scored = {(row, v.arm): v.scored for v in record.variants for row in v.rows}
@@ -74,20 +108,19 @@ def judged_by(record: Record, name: str) -> str:
     return next((each for each in group if each in record.margin), group[0])
 
 
-def half_widths(values: Float64, baseline: int) -> Float64:
+def half_widths(values: Float64, baseline: int, effects: Float64 | None = None) -> Float64:
     """Of the paired t intervals for [row, arm], which hold jointly; NaN where there is none."""
-    rows, arms, seeds = values.shape
-    if seeds < LEAST_REPLICATES or arms < 2:
-        return np.full((rows, arms), np.nan)
-    from scipy.special import stdtrit  # scipy.stats takes a second to import
-
     differences = values - values[:, [baseline]]
-    spread = differences.std(axis=2, ddof=1)
+    uncertainty = over_seeds(differences)
+    if effects is not None:
+        uncertainty = uncertainty.plus(over_blocks(effects - effects[:, [baseline]]))
+    spread = np.sqrt(uncertainty.variance * values.shape[2])
     has_spread = spread > _NO_SPREAD * np.abs(values).max(axis=2)
+    if not has_spread.any():
+        return np.full(has_spread.shape, np.nan)
     # Arms that lack a swept setting repeat one comparison in several rows. It counts once.
     comparisons = len(np.unique(differences[has_spread].astype(np.float32), axis=0))
-    quantile = stdtrit(seeds - 1, 1 - (1 - CONFIDENCE) / (2 * max(comparisons, 1)))
-    return np.where(has_spread, quantile * spread / np.sqrt(seeds), np.nan)
+    return np.where(has_spread, uncertainty.half_width(comparisons), np.nan)
 
 
 def verdict(low: float, high: float, better: str | None, margin: float | None) -> str | None:
@@ -100,14 +133,7 @@ def verdict(low: float, high: float, better: str | None, margin: float | None) -
 
 
 def summarise(record: Record, name: str) -> list[Line]:
-    values, comparable = grid(record, name), same_targets(record)
-    rows: list[int | None] = list(range(len(values)))
-    if len(values) > 1:
-        # Rows share seeds, so they are averaged within each seed first.
-        values = np.concatenate([values, values.mean(axis=0, keepdims=True)])
-        comparable = np.concatenate([comparable, comparable.all(axis=0, keepdims=True)])
-        rows.append(None)
-    lines = list(_lines(record, name, values, comparable, rows))
+    lines = list(_lines(record, name))
     if (judge := judged_by(record, name)) == name:
         return lines
     return [
@@ -116,13 +142,31 @@ def summarise(record: Record, name: str) -> list[Line]:
     ]
 
 
-def _lines(
-    record: Record, name: str, values: Float64, comparable: Array, rows: list[int | None]
-) -> Iterator[Line]:
+def _with_mean_row(values: Array, over_rows: Callable[..., Any] = np.mean) -> Array:
+    """Rows share seeds and test time, so they are averaged within each seed and block first."""
+    if len(values) == 1:
+        return values
+    return np.concatenate([values, over_rows(values, axis=0, keepdims=True)])
+
+
+def _mean_effects(effects: Float64, **over_rows: Any) -> Float64:
+    """A row without blocks adds nothing to the luck of the mean."""
+    unknown = np.isnan(effects).all(**over_rows)
+    return np.where(unknown, np.nan, np.nan_to_num(effects).mean(**over_rows))
+
+
+def _lines(record: Record, name: str) -> Iterator[Line]:
+    values, effects = _with_mean_row(grid(record, name)), effects_grid(record, name)
+    effects = _with_mean_row(effects, _mean_effects)
+    comparable = _with_mean_row(same_targets(record), np.all)
+    few_rows = _with_mean_row(lacks_blocks(record), np.any)
+    rows = [*range(len(record.rows)), None][: len(values)]
     baseline, means = record.arms.index(record.baseline), values.mean(axis=2)
     stds = values.std(axis=2, ddof=1) if len(record.seeds) > 1 else means * np.nan
     paired = np.where(comparable[..., None], values, np.nan)
-    deltas, half = paired.mean(axis=2) - means[:, [baseline]], half_widths(paired, baseline)
+    deltas, half = paired.mean(axis=2) - means[:, [baseline]], means * np.nan
+    if enough := has_enough_replicates(record):
+        half = half_widths(np.where(few_rows[:, None, None], np.nan, paired), baseline, effects)
     for statistic in (stds, deltas):
         statistic[np.abs(statistic) < _ROUNDING * np.abs(means)] = 0
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -138,15 +182,17 @@ def _lines(
             if low is not None:
                 word = verdict(low, high, better, margin)
             elif place != baseline:
-                reason = _reason(comparable[at, place], delta, len(record.seeds))
+                reason = _reason(comparable[at, place], delta, enough, few_rows[at])
             yield Line(name, row, arm, mean, std, delta, ratio, low, high, word, reason)
 
 
-def _reason(comparable: bool, delta: float | None, replicates: int) -> str:
+def _reason(comparable: bool, delta: float | None, enough_replicates: bool, few_rows: bool) -> str:
     if not comparable:
         return OTHER_TARGETS
     if delta is None:
         return MISSING
-    if replicates < LEAST_REPLICATES:
+    if not enough_replicates:
         return FEW_REPLICATES
+    if few_rows:
+        return FEW_ROWS
     return NO_SPREAD if delta else IDENTICAL

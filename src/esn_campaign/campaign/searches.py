@@ -35,8 +35,8 @@ def make_search(
         elif _is_count(experiment, path) and (span.linear or span.log):
             message = "This is a count. Use `integer`."
             complaints.add(outline.tree, ("tune", "ranges", path), message)
-    goal = outline.tune.metric or task.metrics()[0]
-    if goal not in task.metrics() or not metric(goal).better:
+    goal = outline.tune.metric or task.tuning_metric()
+    if goal not in (*task.metrics(), task.tuning_metric()) or not metric(goal).better:
         message = f"This task has no such score. {suggestion(goal, task.metrics())}"
         complaints.add(outline.tree, ("tune", "metric"), message)
     split = task.split(experiment.files).within_training()

@@ -88,7 +88,9 @@ class Expectation(Settings):
     """A published figure with its tolerance, or bounds, for every row and arm that match."""
 
     metric: Annotated[str, FOLDED]
-    of: Annotated[Literal["mean", "std", "delta", "ratio", "cell"], FOLDED] = "mean"
+    of: Annotated[Literal["mean", "geometric_mean", "std", "delta", "ratio", "cell"], FOLDED] = (
+        "mean"
+    )
     arm: str | None = None
     at: dict[str, str] | Literal["mean"] = Field(default_factory=dict)
     seed: Seed | None = None

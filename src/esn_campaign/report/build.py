@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..analysis.contrasts import contrasts
 from ..analysis.record import Record
+from .baselines import baseline_tables
 from .comparison import comparison_table
 from .details import detail_tables
 from .document import Document, Picture
@@ -21,6 +22,7 @@ def build_document(record: Record, changes: Sequence[str] = ()) -> Document:
         remarks=[*record.remarks, *contrasts(record)],
         tables=[
             *(comparison_table(record, name) for name in record.metrics),
+            *baseline_tables(record),
             *detail_tables(record),
         ],
         pictures=[Picture(f"{each.name}.svg", each.caption) for each in figures_for(record)],

@@ -17,19 +17,20 @@ from .numbers import NumberFormat
 
 PAGE_WIDTH = 80
 
-_MARKS = {
-    "chaotic": (
-        "*",
-        "Chaotic: rounding grows to full size over the run, so another implementation would give "
-        "other digits.",
-    ),
+_CHAOTIC = (
+    "*",
+    "Chaotic: rounding grows to full size over the run, so another implementation would give "
+    "other digits.",
+)
+_LOWER_BOUNDS = {
     "cut_off": ("†", "A lower bound: the search over delays reached its limit."),
+    "still_valid": ("†", "A lower bound: some forecasts were still valid at their last step."),
 }
-_MARKED_ONLY_BY_CHAOS = ("lyapunov", "mean_slope")
 _REASONS = {
     summary.OTHER_TARGETS: "No Δ and no verdict for {arms}: not scored on the same targets as "
     "{baseline}. Give the arms one task, with the same data and rows.",
     summary.MISSING: "No Δ for {arms} where a seed has no value.",
+    summary.FEW_ROWS: "No verdict for {arms} where the test rows are too few to show their luck.",
     summary.IDENTICAL: "No verdict for {arms} where every seed gives the result of {baseline}.",
     summary.NO_SPREAD: "No verdict for {arms} where Δ is the same for every seed, since the seeds "
     "are then no replicates.",
@@ -57,22 +58,19 @@ class _Comparison:
         self._record, self._name, self._metric = record, name, metric(name)
         self._lines = summarise(record, name)
         self._judge = judged_by(record, name)
-        self._has_verdicts = len(record.seeds) >= LEAST_REPLICATES and len(record.arms) > 1
+        self._has_verdicts = summary.has_enough_replicates(record) and len(record.arms) > 1
         self._failed = {(r, v.arm) for v, cell in record.cells() if not cell.ok for r in v.rows}
-        flagged_by = {"chaotic": "chaotic"}
-        if name not in _MARKED_ONLY_BY_CHAOS:
-            flagged_by["cut_off"] = "cut_off" + "".join(re.findall(r"_\d+$", name))
+        marks = {"chaotic": _CHAOTIC}  # by the value that is above 0 in a cell that is marked
+        if flag := self._metric.lower_bound_if:
+            marks[flag] = _LOWER_BOUNDS[re.sub(r"_\d+$", "", flag)]
         measured = np.isfinite(grid(record, name))
-        self._flags = {
-            flag: np.count_nonzero((grid(record, value) > 0) & measured, axis=2)
-            for flag, value in flagged_by.items()
-        }
-        self._persistence = {
-            (line.row, line.arm): line.mean for line in summarise(record, f"persistence_{name}")
+        self._marked = {
+            mark: np.count_nonzero((grid(record, flag) > 0) & measured, axis=2)
+            for flag, mark in marks.items()
         }
         means = [line.mean for line in self._lines]
         usual = NumberFormat.of(name, means)
-        self._means = usual.fitting([*means, *self._persistence.values()])
+        self._means = usual.fitting(means)
         spreads = [each for n in self._lines for each in (n.std, n.delta, _half_width(n))]
         self._spreads = usual.fitting(spreads, digits=2)
 
@@ -83,11 +81,6 @@ class _Comparison:
             {line.arm: line for line in pair}
             for pair in zip(self._lines[::2], self._lines[1::2], strict=True)
         ]
-        if any(
-            len({self._persistence[line.row, arm] for arm, line in pair.items()}) > 1
-            for pair in pairs
-        ):
-            return None
         fields = [
             *((other, each) for each in self._sweep_fields()),
             *((arm, _Field(Column(arm), self._mean)) for arm in record.arms),
@@ -140,10 +133,6 @@ class _Comparison:
             yield _Field(Column(ratio_heading), lambda line: ratios.text(line.ratio))
 
     def _closing_fields(self) -> Iterator[_Field]:
-        if any(mean is not None for mean in self._persistence.values()):
-            yield _Field(
-                Column("persistence"), lambda n: self._means.text(self._persistence[n.row, n.arm])
-            )
         if self._has_verdicts:
             yield _Field(Column("verdict", False), lambda line: line.verdict or "")
 
@@ -156,10 +145,10 @@ class _Comparison:
             return "failed" if any((row, line.arm) in self._failed for row in rows) else ""
         # Only single rows are marked, so that a mark always points at its cells.
         arm = self._record.arms.index(line.arm)
-        flags = (
-            [] if line.row is None else [f for f, on in self._flags.items() if on[line.row, arm]]
-        )
-        return "".join(_MARKS[flag][0] for flag in flags) + self._means.text(line.mean)
+        marks = [
+            m for (m, _), on in self._marked.items() if line.row is not None and on[line.row, arm]
+        ]
+        return "".join(marks) + self._means.text(line.mean)
 
     def _notes(self, other: str) -> Iterator[str]:
         record, seeds = self._record, len(self._record.seeds)
@@ -177,10 +166,12 @@ class _Comparison:
             sentences = [f"This repeats {metric(self._judge).label}, and has its verdict."]
         elif several:
             sentences.append("Intervals are paired, and hold jointly over the table.")
+            if np.isfinite(summary.effects_grid(record, self._name)).any():
+                sentences.append("They cover the luck of the test period too.")
             if self._name in record.margin:
                 sentences.append(f"Equivalent means within ±{record.margin[self._name]:g}.")
         yield " ".join(sentences)
         for reason, note in _REASONS.items():
             if arms := {line.arm: None for line in self._lines if line.reason == reason}:
                 yield note.format(arms=listed(arms), baseline=record.baseline)
-        yield from (" ".join(_MARKS[flag]) for flag, on in self._flags.items() if np.any(on))
+        yield from (" ".join(mark) for mark, on in self._marked.items() if np.any(on))

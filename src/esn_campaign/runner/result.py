@@ -12,6 +12,7 @@ from ..plugins.dependencies import Dependencies
 from ..plugins.source import sources_among
 from ..plugins.tracking import collecting
 from ..tasks.base import Value
+from ..tasks.blocks import Effects
 
 OK = "ok"
 _VALUE_DIGITS, _TRACE_DIGITS = 10, 4
@@ -25,6 +26,7 @@ class Result(NamedTuple):
     dependencies: Dependencies | None = None  # what its plug-ins used, by this machine's paths
     opened: dict[str, str] | None = None  # the files among those, as a record names them
     traceback: str = ""
+    blocks: Effects | None = None
     refused: bool = False  # the status is an `InputError`, unless the worker only lacked a file
 
 
@@ -71,6 +73,7 @@ def _result(cell: Cell, progress: Callable[[float], None]) -> Result:
         _rounded(outcome.values, _VALUE_DIGITS),
         _rounded(outcome.traces, _TRACE_DIGITS),
         outcome.tolerance,
+        blocks=_rounded(outcome.blocks, _TRACE_DIGITS),
     )
 
 

@@ -12,13 +12,14 @@ from ..details import capacities_by_degree
 from .canvas import Drawing
 from .capacity import capacity_bars
 from .comparisons import MOST_LABELS, along_the_sweep, arm_by_arm
+from .free_runs import free_run_figures
 from .heat_map import heat_map
 from .traces import trace_figures
 from .tuning import tuning_trials
 
 
 def figures_for(record: Record) -> list[Drawing]:
-    return [*_of_the_tables(record), *trace_figures(record)]
+    return [*_of_the_tables(record), *trace_figures(record), *free_run_figures(record)]
 
 
 def _of_the_tables(record: Record) -> Iterator[Drawing]:
