@@ -112,11 +112,13 @@ class Triangle:
             first = 0 if part[0, 0] else int(part.any(axis=0).argmax())
             _absorb(self._r, block, first - first % GROUP, *scratch)
 
-    def solve(self, penalties: Float64) -> Float64:
-        """Fit the first len(penalties) columns to the others, at a cost of Σ penalty·weight²."""
+    def solve(self, penalties: Float64, centre: Float64 | float = 0.0) -> Float64:
+        """Fit the first len(penalties) columns to the others, at Σ penalty·(weight − centre)²."""
         penalised = Triangle(self._columns)
         penalised._r = aligned_copy(self._r, float)
-        penalised.add(np.eye(len(penalties), self._columns) * np.sqrt(penalties)[:, None])
+        rows = np.eye(len(penalties), self._columns)
+        rows[:, len(penalties) :] = centre
+        penalised.add(rows * np.sqrt(penalties)[:, None])
         solution = np.empty((self._columns - len(penalties), len(penalties)))
         _back_substitute(penalised._r, solution)
         return solution.T

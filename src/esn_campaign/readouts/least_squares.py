@@ -34,17 +34,25 @@ _Summary = TypeVar("_Summary", bound=Summary)
 
 
 def summarise(
-    kind: type[_Summary], states: States, targets: Array, parts: Sequence[Array]
+    kind: type[_Summary],
+    states: States,
+    targets: Array,
+    parts: Sequence[Array],
+    less: Linear | None = None,
 ) -> list[_Summary]:
-    """A summary for each mask of rows in `parts`, from one pass over the states."""
+    """A summary for each mask of rows in `parts`, from one pass over the states.
+
+    With `less`, it is of what that readout leaves of the targets.
+    """
     summaries = [kind(states.size, targets.shape[1]) for _ in parts]  # type: ignore[call-arg]
     for chunk, rows in _chunks(states, len(targets)):
+        wanted = targets[rows] - less.predict(chunk) if less else targets[rows]
         for summary, part in zip(summaries, parts, strict=True):
             if len(chosen := np.flatnonzero(part[rows])):
                 # A slice spares the copy that picking rows would make.
                 unbroken = chosen[-1] - chosen[0] == len(chosen) - 1
                 at = slice(chosen[0], chosen[-1] + 1) if unbroken else chosen
-                summary.add(np.concatenate([chunk[at], targets[rows][at]], axis=1, dtype=float))
+                summary.add(np.concatenate([chunk[at], wanted[at]], axis=1, dtype=float))
     return summaries
 
 
@@ -115,10 +123,12 @@ class Factor:
     def merge(self, other: Self) -> None:
         self._triangle.add(other._triangle.r)
 
-    def solve(self, strength: float) -> Linear:
+    def solve(self, strength: float, less: Linear | None = None) -> Linear:
+        """If the summary is of what `less` left, this is the correction to `less`."""
         about_zero = math.fsum(self._triangle.r[0, 1 : 1 + self._size] ** 2) + self.trace
         penalty = strength or _WEAKEST_SHARE * about_zero or 1.0
-        solution = self._triangle.solve(np.append(0, np.full(self._size, penalty)))
+        centre = -np.vstack([less.intercept, less.weights]) if less else 0.0
+        solution = self._triangle.solve(np.append(0, np.full(self._size, penalty)), centre)
         return Linear(solution[1:], solution[0].copy())
 
     def squared_error(self, readout: Linear) -> float:

@@ -7,13 +7,16 @@ import functools
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from .base import Fit, Fitted, States, TrainingSet
-from .least_squares import Factor, Moments, Summary, summarise
+from .least_squares import Factor, Moments, summarise
 from .normal_equations import RELATIVE_FLOOR, rounding_error
 
 # Powers of ten below the states' sum of squares: the reach of a Gram matrix, and that of a QR.
 _GRAM_DECADES, _QR_DECADES = 13, 34
 _WORTH_GOING_ON = 0.999  # a weaker strength must bring the error below this share
+_NEARLY_EXACT = 1e-13  # of the targets' size; the QR's own rounding then shows in the error
 _FREE_RUN_STRIDE, _FREE_RUN_PATIENCE = 2, 3
 
 
@@ -24,7 +27,8 @@ def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
         if strength > RELATIVE_FLOOR * moments.trace:
             return _solved(moments, strength)
         states.rewind()
-    return _solved(summarise(Factor, states, training.targets, [training.usable])[0], strength)
+    (factor,) = summarise(Factor, states, training.targets, [training.usable])
+    return _polished(factor, strength, states, training)
 
 
 def fit_at_the_best(states: States, training: TrainingSet) -> Fit:
@@ -55,7 +59,7 @@ def _fit_weaker(states: States, training: TrainingSet, strength: Callable[[int],
             break
         best, least = decades, error
     fitting.merge(validation)
-    return _solved(fitting, strength(best))
+    return _polished(fitting, strength(best), states, training)
 
 
 def fit_for_free_runs(
@@ -72,13 +76,23 @@ def fit_for_free_runs(
         if decades > _GRAM_DECADES and decades - best >= _FREE_RUN_PATIENCE * _FREE_RUN_STRIDE:
             break
     fitting.merge(validation)
-    return _solved(fitting, strength(best))
+    return _polished(fitting, strength(best), states, training)
 
 
 def _strength(trace: float, decades: int) -> float:
     return float(f"1e{math.ceil(math.log10(trace or 1.0)) - decades}")
 
 
-def _solved(summary: Summary, strength: float) -> Fit:
-    tolerance = rounding_error(summary.trace, strength) if isinstance(summary, Moments) else 0.0
-    return Fit(summary.solve(strength), {"ridge_strength": strength}, {}, tolerance)
+def _solved(moments: Moments, strength: float) -> Fit:
+    tolerance = rounding_error(moments.trace, strength)
+    return Fit(moments.solve(strength), {"ridge_strength": strength}, {}, tolerance)
+
+
+def _polished(factor: Factor, strength: float, states: States, training: TrainingSet) -> Fit:
+    """A fit that is nearly exact gains a digit from one step of iterative refinement."""
+    readout, size = factor.solve(strength), np.square(training.targets[training.usable]).sum()
+    if factor.squared_error(readout) < _NEARLY_EXACT**2 * size:
+        states.rewind()
+        (left,) = summarise(Factor, states, training.targets, [training.usable], less=readout)
+        readout = readout.plus(left.solve(strength, less=readout))
+    return Fit(readout, {"ridge_strength": strength}, {})
