@@ -46,7 +46,8 @@ def build(settings):
 
 
 def test_every_kind_has_an_example():
-    assert {RESERVOIRS.parse(each).kind for each in EXAMPLES.values()} == {*RESERVOIRS.kinds}
+    kinds = {RESERVOIRS.parse(each).kind for each in EXAMPLES.values()}
+    assert kinds == {*RESERVOIRS.kinds} - {"recorded"}  # which takes no inputs but its own
 
 
 @every_example

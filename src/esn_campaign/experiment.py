@@ -9,6 +9,7 @@ from .errors import CellError
 from .files import Files
 from .readouts.base import Readout
 from .reservoirs.base import Reservoir
+from .reservoirs.recorded import bound_to, recording_in
 from .tasks.base import Outcome, Task
 from .tasks.replicate import Replicate
 
@@ -36,13 +37,26 @@ class Experiment:
     def digests(self) -> dict[str, str]:
         return {name: file.digest for name, file in sorted(self.files.items())}
 
+    def bound_reservoir(self) -> Reservoir:
+        """The reservoir, ready to be built: a recording must know the task's file and rows."""
+        if not recording_in(self.reservoir):
+            return self.reservoir
+        return bound_to(self.reservoir, self.task.origin(self.files))
+
+    def remarks(self) -> list[str]:
+        """What was read from data files."""
+        recording = recording_in(self.bound_reservoir())
+        states = recording.read(self.files).remarks if recording else []
+        return [*self.task.remarks(self.files), *states]
+
     def memory_bytes(self) -> int:
         """An estimate of the peak, beyond what the interpreter itself needs."""
         channels, rows = self.task.channels(self.files), self.task.split(self.files).train
-        units = self.reservoir.width(channels, self.files) or _GUESSED_WIDTH
+        reservoir = self.bound_reservoir()
+        units = reservoir.width(channels, self.files) or _GUESSED_WIDTH
         return (
             _WORKING_BYTES
-            + self.reservoir.memory_bytes(channels, self.files)
+            + reservoir.memory_bytes(channels, self.files)
             + self.task.memory_bytes(units, self.files)
             + (self.readout.memory_bytes(units, rows) if self.readout else 0)
         )
@@ -56,7 +70,7 @@ class Experiment:
         """With `validation`, the task is scored within its training rows, and sees no test row."""
         split = self.task.split(self.files)
         return Replicate(
-            reservoir=self.reservoir,
+            reservoir=self.bound_reservoir(),
             readout=self.readout,
             seed=seed,
             files=self.files,

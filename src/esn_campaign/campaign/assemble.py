@@ -33,7 +33,11 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
     # One plug-in's own file may also be among those that another one imports.
     by_name |= {file.name: file for file in files if isinstance(file, Source)}
     experiment = Experiment(
-        parts["task"], parts["reservoir"], parts.get("readout"), by_name, histogram
+        parts["task"].fitted_to(by_name),
+        parts["reservoir"],
+        parts.get("readout"),
+        by_name,
+        histogram,
     )
     if problems := list(_misfits(experiment)):
         raise SettingsError(*problems)
@@ -42,10 +46,16 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
 
 def _misfits(experiment: Experiment) -> Iterator[Problem]:
     """Where parts that are each valid do not go together."""
-    reservoir, readout, files = experiment.reservoir, experiment.readout, experiment.files
+    readout, files = experiment.readout, experiment.files
+    try:
+        reservoir = experiment.bound_reservoir()
+    except SettingsError as error:
+        yield from (problem.under("task") for problem in error.problems)
+        return
     channels = experiment.task.channels(files)
-    yield from (problem.under("reservoir") for problem in reservoir.unfit_for(channels, files))
-    if readout and (width := reservoir.width(channels, files)):
+    if problems := list(reservoir.unfit_for(channels, files)):
+        yield from (problem.under("reservoir") for problem in problems)
+    elif readout and (width := reservoir.width(channels, files)):
         yield from (problem.under("readout") for problem in readout.unfit_for(width))
 
 

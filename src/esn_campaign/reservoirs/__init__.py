@@ -10,6 +10,7 @@ from .none import NoReservoir
 from .nvar import Nvar
 from .python import PythonReservoir
 from .random_sparse import RandomSparse
+from .recorded import Recorded
 from .stack import Stack
 
 RESERVOIRS: Family[Reservoir] = Family(
@@ -23,6 +24,7 @@ RESERVOIRS: Family[Reservoir] = Family(
         Nvar,
         Stack,
         PythonReservoir,
+        Recorded,
         NoReservoir,
     ),
     default="hypercube",

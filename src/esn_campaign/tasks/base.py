@@ -61,6 +61,10 @@ class Task(Component):
         """A value for JSON that is equal for tasks that score the same targets, seed by seed."""
         return self.model_dump(mode="json", exclude=set(self.tunable))
 
+    def fitted_to(self, files: Files) -> Self:
+        """This task, with a value for each default that depends on its files."""
+        return self
+
     def aligned_with(self, others: Sequence[tuple["Task", Files]]) -> Self:
         """This task, kept to the rows that the other arms' tasks have too."""
         return self

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..numerics.arrays import Array, Float64
+from . import blocks
 from .replicate import Replicate
 from .split import Split
 
@@ -41,13 +42,33 @@ class LinearProbe:
 
     def r2(self, targets: Float64) -> Float64:
         """The squared correlation on the test rows, for each row of (targets, time)."""
+        return _squared_correlations(*self._on_test_rows(targets))
+
+    def effects(self, targets: Float64) -> Float64:
+        """What each block of test time adds to the sum of these targets' r².
+
+        The effects of several sets of targets add up, as their r² do.
+        """
+        predictions, truth = self._on_test_rows(targets)
+
+        def total(kept: Array) -> dict[str, float]:
+            return {"r2": _squared_correlations(predictions[:, kept], truth[:, kept]).sum()}
+
+        return np.array(blocks.effects(blocks.in_time_order(len(self._test)), ["r2"], total)["r2"])
+
+    def _on_test_rows(self, targets: Float64) -> tuple[Float64, Float64]:
+        """The predictions, and the truth."""
         count = len(self._train)
         weights = self._solve((targets[:, :count] @ self._train).T)
-        predictions, truth = weights.T @ self._test.T, targets[:, count:]
-        predictions -= predictions.mean(axis=1, keepdims=True)
-        truth = truth - truth.mean(axis=1, keepdims=True)
-        covariance = np.vecdot(predictions, truth)
-        variances = np.vecdot(predictions, predictions) * np.vecdot(truth, truth)
-        scores: Float64 = np.zeros(len(targets))
-        np.divide(covariance**2, variances, out=scores, where=variances > 0)
-        return scores
+        return weights.T @ self._test.T, targets[:, count:]
+
+
+def _squared_correlations(predictions: Float64, truth: Float64) -> Float64:
+    """For each row. The predictions are centred in place."""
+    predictions -= predictions.mean(axis=1, keepdims=True)
+    truth = truth - truth.mean(axis=1, keepdims=True)
+    covariance = np.vecdot(predictions, truth)
+    variances = np.vecdot(predictions, predictions) * np.vecdot(truth, truth)
+    scores: Float64 = np.zeros(len(truth))
+    np.divide(covariance**2, variances, out=scores, where=variances > 0)
+    return scores

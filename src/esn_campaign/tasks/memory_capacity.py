@@ -1,27 +1,26 @@
-from collections.abc import Iterator
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ..errors import Problem
 from ..files import Files
 from ..numerics.arrays import Float64
 from ..settings import FOLDED, Whole
-from .base import Outcome, Sampled, Samples, Seeded, TrainFraction, Value, Warmup
+from .base import Outcome, Samples, TrainFraction, Value, Warmup
+from .input_file import LEAST_DROPPED, CanReadInput
 from .linear_probe import TARGET_BLOCK, LinearProbe, probe_bytes
 from .replicate import Replicate
 from .split import Split
 
+_FILE_TRAIN_FRACTION = 0.8
 _FAINT, _PATIENCE = 0.01, 20
 _LANDMARKS = {"k50": 0.5, "k10": 0.1, "k01": 0.01}
-_SHOWN_LAGS = 150
+_SHOWN_LAGS, _REPORTED_LAGS = 150, 10
 # By chance, test rows · r² is χ² with one degree of freedom, and passes 12 once in 2,000.
 _CHANCE_BAR = 12
-_LEAST_TEST = 100
 
 
-class MemoryCapacity(Sampled, Seeded):
+class MemoryCapacity(CanReadInput):
     """Jaeger's linear memory capacity: how many past inputs a linear readout can recall
 
     TotalMC = Σ_k r²(k), for u[t−k], up to and including the first 20 lags in a row below 0.01
@@ -45,17 +44,14 @@ class MemoryCapacity(Sampled, Seeded):
 
     has_readout: ClassVar[bool] = False
     tunable: ClassVar[frozenset[str]] = frozenset({"ridge"})
+    needs_independence: ClassVar[bool] = True
+    least_test: ClassVar[int] = 100
 
     def metrics(self) -> tuple[str, ...]:
         return ("total_mc",)
 
     def split(self, files: Files) -> Split:
         return Split.of(self.samples - self.max_lag, self.train_fraction)
-
-    def conflicts(self) -> Iterator[Problem]:
-        return self.split({}).shortfall(
-            "samples", "Raise `samples` or lower `max_lag`.", _LEAST_TEST
-        )
 
     def memory_bytes(self, units: int, files: Files) -> int:
         return super().memory_bytes(units, files) + probe_bytes(units, self.split(files))
@@ -75,12 +71,11 @@ class MemoryCapacity(Sampled, Seeded):
         )
 
     def evaluate(self, replicate: Replicate) -> Outcome:
-        from ..numerics.twister import uniform32
-
         split = replicate.split
         start, rows = self.warmup + self.max_lag, sum(split)
-        u = uniform32(self._seed(replicate.data_seed), start + rows, -1, 1)
-        probe = LinearProbe(replicate, u, start, self.ridge, centre=self.ridge is None)
+        u = self.uniform_or_played(replicate, start)
+        centre = self.ridge is None or self.has_fixed_data()  # a file's input may have any mean
+        probe = LinearProbe(replicate, u, start, self.ridge, centre)
         by_lag = np.lib.stride_tricks.sliding_window_view(u, rows)[start::-1]
         curve, end = np.zeros(0), None
         while end is None and len(curve) < self.max_lag:
@@ -96,7 +91,26 @@ class MemoryCapacity(Sampled, Seeded):
         values["cut_off"] = int(_end_of_memory(curve) is None)
         shown = np.unique(np.linspace(0, len(curve) - 1, _SHOWN_LAGS).round().astype(int))
         memory = {"lags": (shown + 1).tolist(), "r2": curve[shown].tolist()}
-        return Outcome(values, {"memory": memory}, probe.tolerance)
+        outcome = Outcome(values, {"memory": memory}, probe.tolerance)
+        if replicate.validation or not self.input:
+            return outcome
+        first = probe.r2(by_lag[1 : min(self.max_lag, _REPORTED_LAGS) + 1].copy())
+        values |= {f"memory_{lag}": r2 for lag, r2 in enumerate(first.tolist(), 1)}
+        counted = np.array_split(np.flatnonzero(curve) + 1, len(curve) // TARGET_BLOCK + 1)
+        effects = np.sum([probe.effects(by_lag[lags]) for lags in counted], axis=0)
+        return outcome._replace(blocks={"total_mc": effects.tolist()})
+
+    def _lengths_for(self, steps: int) -> dict[str, Any]:
+        """By default the test rows are RCbench's, and longer lags cost training rows instead."""
+        lengths = self._lengths_with_delays(steps, "max_lag")
+        rows, fraction = steps - lengths["max_lag"], _FILE_TRAIN_FRACTION
+        if "max_lag" not in self.model_fields_set and lengths["max_lag"] > LEAST_DROPPED:
+            train = rows - Split.of(steps - LEAST_DROPPED, fraction).test
+            fraction = round((train + 0.5) / rows, len(str(rows)) + 1)
+        return lengths | {"train_fraction": fraction}
+
+    def _other_remedy(self) -> str:
+        return "lower `max_lag`"
 
     def _chance(self, split: Split) -> float:
         """The r² below which a lag counts as 0, if chance could defeat the stop rule."""

@@ -5,15 +5,16 @@ from pydantic import Field
 
 from ..files import Files
 from ..settings import Whole
-from .base import Sampled, Seeded
+from .input_file import CanReadInput
 from .split import Split
 from .supervised import Dataset, Supervised
 
 
-class Parity(Sampled, Seeded, Supervised):
+class Parity(CanReadInput, Supervised):
     """Tell the product of the last `order` inputs, which are ±1 at random
 
-    y[t] = u[t]·u[t−1]·…·u[t−n+1]. Chance is an accuracy of 0.5.
+    y[t] = u[t]·u[t−1]·…·u[t−n+1]. Chance is an accuracy of 0.5. An input from a file counts
+    as +1 in the upper half of its range, and as −1 in the lower.
     """
 
     kind: Literal["parity"] = "parity"
@@ -23,19 +24,28 @@ class Parity(Sampled, Seeded, Supervised):
         return ("accuracy",)
 
     def describe(self) -> str:
+        bits = "an input counts as ±1 by its half of the range" if self.input else "inputs are ±1"
         return (
             f"the parity of the last {self.order} inputs ({self._describe_rows()}; "
-            f"the input is ±1 at random; {self._describe_seed()})"
+            f"{self._describe_seed()}; {bits})"
         )
 
     def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
         from ..numerics.twister import uniform32
 
         past = self.order - 1
-        draws = uniform32(self._seed(seed), past + self.warmup + self.samples, -1, 1)
-        u = np.where(draws < 0, -1.0, 1.0)
-        products = np.lib.stride_tricks.sliding_window_view(u, self.order).prod(axis=1)
-        labels = (products[self.warmup :, None] > 0).astype(int)
+        if self.input:
+            u = self.played_input(files, split)
+        else:
+            draws = uniform32(self._seed(seed), self.warmup + self.samples, -1, 1)
+            u = np.where(draws < 0, -1.0, 1.0)
+        bits = np.append(np.ones(past), np.where(u < 0, -1.0, 1.0))
+        products = np.lib.stride_tricks.sliding_window_view(bits, self.order).prod(axis=1)
         return Dataset(
-            u[past:, None], self.warmup, labels, classes=["−1", "+1"], target_names=["parity"]
+            u[:, None],
+            self.warmup,
+            (products[self.warmup :, None] > 0).astype(int),
+            known=np.arange(self.warmup, len(u)) >= past,
+            classes=["−1", "+1"],
+            target_names=["parity"],
         )

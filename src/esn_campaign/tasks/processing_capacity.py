@@ -1,17 +1,17 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from ..errors import Problem
 from ..files import Files
 from ..numerics.arrays import Array, Float64
 from ..settings import Whole
-from .base import Outcome, Sampled, Samples, Seeded, TrainFraction, Value, Warmup
+from .base import Outcome, Samples, TrainFraction, Value, Warmup
+from .input_file import CanReadInput
+from .input_file.independence import orthonormal_polynomials
 from .linear_probe import TARGET_BLOCK, LinearProbe, probe_bytes
 from .replicate import Replicate
 from .split import Split
@@ -19,14 +19,22 @@ from .split import Split
 # By chance, test rows · r² is χ² with one degree of freedom, and passes 24 once in a million.
 # Targets and states share their inputs, which fattens that tail, so the bar is twice as high.
 _CHANCE_BAR = 48
-_LEAST_TEST = 200  # with fewer rows, even a clear capacity would fall below the bar
 
 
-class ProcessingCapacity(Sampled, Seeded):
+class _Search(NamedTuple):
+    """What was found at one degree."""
+
+    capacity: float
+    finished: bool
+    counted: list[tuple[int, ...]]  # the delays of each target that has a capacity
+
+
+class ProcessingCapacity(CanReadInput):
     """Information processing capacity (Dambre et al. 2012), by polynomial degree
 
     The targets are products Π_k P_{d_k}(u[t−k]) of Legendre polynomials, of degree Σ d_k. A
-    target's capacity is its squared test correlation, or 0 if chance could explain it.
+    target's capacity is its squared test correlation, or 0 if chance could explain it. For an
+    input from a file, P are the polynomials that are orthogonal for its values.
     """
 
     kind: Literal["processing_capacity"] = "processing_capacity"
@@ -41,6 +49,8 @@ class ProcessingCapacity(Sampled, Seeded):
     )
 
     has_readout: ClassVar[bool] = False
+    needs_independence: ClassVar[bool] = True
+    least_test: ClassVar[int] = 200  # with fewer, even a clear capacity would fall below the bar
 
     def metrics(self) -> tuple[str, ...]:
         return "total_capacity", "capacity_1", "nonlinear_capacity"
@@ -48,18 +58,14 @@ class ProcessingCapacity(Sampled, Seeded):
     def split(self, files: Files) -> Split:
         return Split.of(self.samples - self.max_delay, self.train_fraction)
 
-    def conflicts(self) -> Iterator[Problem]:
-        return self.split({}).shortfall(
-            "samples", "Raise `samples` or lower `max_delay`.", _LEAST_TEST
-        )
-
     def memory_bytes(self, units: int, files: Files) -> int:
         return 2 * super().memory_bytes(units, files) + probe_bytes(units, self.split(files))
 
     def describe(self) -> str:
+        family = "orthogonal" if self.input else "Legendre"
         return (
             f"information processing capacity up to degree {self.max_degree} "
-            f"({self._describe_rows()}; {self._describe_seed()}; a product of Legendre polynomials "
+            f"({self._describe_rows()}; {self._describe_seed()}; a product of {family} polynomials "
             f"of delayed inputs counts with its squared test correlation if that is above "
             f"{_CHANCE_BAR / self.split({}).test:.2g}; each degree's search ends after "
             f"{self.patience} empty delays, at delay {self.max_delay} or at "
@@ -67,20 +73,21 @@ class ProcessingCapacity(Sampled, Seeded):
         )
 
     def evaluate(self, replicate: Replicate) -> Outcome:
-        from ..numerics.twister import uniform32
-
         split = replicate.split
         start = self.warmup + self.max_delay
-        u = uniform32(self._seed(replicate.data_seed), start + sum(split), -1, 1)
+        u = self.uniform_or_played(replicate, start)
         probe = LinearProbe(replicate, u, start, ridge=0, centre=True)
-        legendre = np.polynomial.legendre.legvander(u.astype(np.float64), self.max_degree).T.copy()
+        if self.input:
+            basis = orthonormal_polynomials(u, self.max_degree)
+        else:
+            basis = np.polynomial.legendre.legvander(u.astype(np.float64), self.max_degree).T.copy()
         # [degree, delay, row]
-        factors = np.lib.stride_tricks.sliding_window_view(legendre, sum(split), 1)[:, start::-1]
+        factors = np.lib.stride_tricks.sliding_window_view(basis, sum(split), 1)[:, start::-1]
         degrees, threshold = range(1, self.max_degree + 1), _CHANCE_BAR / split.test
         searches = [
             self._search(replicate, probe, factors, degree, threshold) for degree in degrees
         ]
-        capacities, finished = zip(*searches, strict=True)
+        capacities, finished, counted = zip(*searches, strict=True)
         values: dict[str, Value] = {
             "total_capacity": sum(capacities),
             "nonlinear_capacity": float(sum(capacities[1:])),
@@ -88,7 +95,18 @@ class ProcessingCapacity(Sampled, Seeded):
             "cut_off": int(not all(finished)),
             **{f"cut_off_{degree}": int(not each) for degree, each in enumerate(finished, 1)},
         }
-        return Outcome(values, {})
+        if replicate.validation or not self.input:
+            return Outcome(values, {})
+        by_degree = np.array([_effects(probe, factors, targets) for targets in counted])
+        effects = by_degree.sum(axis=0), by_degree[0], by_degree[1:].sum(axis=0)
+        blocks = {name: each.tolist() for name, each in zip(self.metrics(), effects, strict=True)}
+        return Outcome(values, {}, blocks=blocks)
+
+    def _lengths_for(self, steps: int) -> dict[str, Any]:
+        return self._lengths_with_delays(steps, "max_delay")
+
+    def _other_remedy(self) -> str:
+        return "lower `max_delay`"
 
     def _search(
         self,
@@ -97,9 +115,12 @@ class ProcessingCapacity(Sampled, Seeded):
         factors: Array,
         degree: int,
         threshold: float,
-    ) -> tuple[float, bool]:
-        """Widen the window of delays until it stops paying: the capacity, and whether it did."""
+    ) -> _Search:
+        """Widen the window of delays until it stops paying."""
         total, tried, idle = 0.0, 0, 0
+        counted: list[tuple[int, ...]] = []
+        # An input with few levels has few polynomials, so a high degree takes several delays.
+        highest = np.count_nonzero(factors[1:, 0].any(axis=1))
         for longest in range(self.max_delay + 1):
             tried += math.comb(longest + degree - 1, degree - 1)
             if tried > self.max_targets:
@@ -108,12 +129,21 @@ class ProcessingCapacity(Sampled, Seeded):
             found = 0.0
             while block := list(itertools.islice(others, TARGET_BLOCK)):
                 replicate.progress((degree - 1 + tried / self.max_targets) / self.max_degree)
-                scores = probe.r2(_products(factors, [(*delays, longest) for delays in block]))
+                targets = [(*delays, longest) for delays in block]
+                scores = probe.r2(_products(factors, targets))
+                counted += itertools.compress(targets, scores > threshold)
                 found += float(scores[scores > threshold].sum())
-            total, idle = total + found, 0 if found else idle + 1
+            total += found
+            idle = 0 if found or (longest + 1) * highest < degree else idle + 1
             if idle == self.patience:
-                return total, True
-        return total, False
+                return _Search(total, True, counted)
+        return _Search(total, False, counted)
+
+
+def _effects(probe: LinearProbe, factors: Array, targets: list[tuple[int, ...]]) -> Float64:
+    firsts = range(0, len(targets) + 1, TARGET_BLOCK)  # one at least, to give zeros for no target
+    parts = [probe.effects(_products(factors, targets[at : at + TARGET_BLOCK])) for at in firsts]
+    return np.asarray(np.sum(parts, axis=0))
 
 
 def _products(factors: Array, targets: list[tuple[int, ...]]) -> Float64:
