@@ -187,8 +187,8 @@ def with_gap(u):
 @pytest.mark.parametrize(
     ("u", "task", "message"),
     [
-        (U + delayed(U, 1), {}, "1 step.s. apart have a correlation of 0.5"),
-        (U + delayed(U, 7), {"kind": "ipc"}, "7 step.s. apart have a correlation"),
+        (U + delayed(U, 1), {}, "1 step.s. apart have a rank correlation of 0.[45]"),
+        (U + delayed(U, 7), {"kind": "ipc"}, "7 step.s. apart have a rank correlation"),
         (logistic_map(), {}, "depend on each other nonlinearly"),
         (np.tile(U[:1000], 3), {}, "repeats after 1000 steps"),
         (np.ones(STEPS), {}, "constant over the training rows"),

@@ -44,6 +44,19 @@ class LinearProbe:
         """The squared correlation on the test rows, for each row of (targets, time)."""
         return _squared_correlations(*self._on_test_rows(targets))
 
+    def robustly_recalled(self, targets: Float64, bar: float) -> Array:
+        """Whether each target's slope on its prediction has a t² above the bar.
+
+        The standard error is White's, so a correlation that a few extreme rows make does not pass.
+        """
+        predicted, truth = (
+            each - each.mean(axis=1, keepdims=True) for each in self._on_test_rows(targets)
+        )
+        covariance = np.vecdot(predicted, truth)
+        slopes = covariance / np.vecdot(predicted, predicted)
+        influence = predicted * (truth - slopes[:, None] * predicted)
+        return np.asarray(covariance**2 > bar * np.vecdot(influence, influence))
+
     def effects(self, targets: Float64) -> Float64:
         """What each block of test time adds to the sum of these targets' r².
 

@@ -130,9 +130,13 @@ class ProcessingCapacity(CanReadInput):
             while block := list(itertools.islice(others, TARGET_BLOCK)):
                 replicate.progress((degree - 1 + tried / self.max_targets) / self.max_degree)
                 targets = [(*delays, longest) for delays in block]
-                scores = probe.r2(_products(factors, targets))
-                counted += itertools.compress(targets, scores > threshold)
-                found += float(scores[scores > threshold].sum())
+                products = _products(factors, targets)
+                scores = probe.r2(products)
+                counts = scores > threshold
+                if self.input:  # polynomials of a bell-shaped or skewed input have heavy tails
+                    counts[counts] = probe.robustly_recalled(products[counts], _CHANCE_BAR / 2)
+                counted += itertools.compress(targets, counts)
+                found += float(scores[counts].sum())
             total += found
             idle = 0 if found or (longest + 1) * highest < degree else idle + 1
             if idle == self.patience:

@@ -58,7 +58,7 @@ def _between_neighbours(polynomials: Float64) -> Dependence | None:
     if r2[at, 0, 0] < by_lag[at] / 2:
         cause = f"inputs {at + 1} step(s) apart depend on each other nonlinearly"
         return Dependence(share, f"{cause} (r² = {by_lag[at]:.2g})")
-    cause = f"inputs {at + 1} step(s) apart have a correlation of {r[at, 0, 0]:.2g}"
+    cause = f"inputs {at + 1} step(s) apart have a rank correlation of {r[at, 0, 0]:.2g}"
     held = " If each value is held for several rows, set `samples_per_input`."
     return Dependence(share, cause, _REMEDY + (held if r[0, 0, 0] > 0.4 else ""))
 
