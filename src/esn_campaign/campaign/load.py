@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import quoted, suggestion
+from ..files import Files
 from ..settings import fold
 from ..tasks.metrics import METRICS
 from .complaints import Complaints
@@ -20,8 +21,13 @@ from .yaml_tree import Text, parse, plain
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load_campaign(source: Source, overrides: Sequence[str] = ()) -> Campaign:
-    """From a path or a name, or from a dict whose paths start from the working folder."""
+def load_campaign(
+    source: Source, overrides: Sequence[str] = (), given: Files | None = None
+) -> Campaign:
+    """From a path or a name, or from a dict whose paths start from the working folder.
+
+    `given` has files that are in memory, by the names that the campaign calls them.
+    """
     path = None if isinstance(source, Mapping) else find_campaign(os.fspath(source))
     name = str(path or "campaign")
     complaints = Complaints(name)
@@ -30,7 +36,7 @@ def load_campaign(source: Source, overrides: Sequence[str] = ()) -> Campaign:
     if "task" not in outline.base and not all("task" in arm for arm in outline.arms.values()):
         complaints.add({}, ("task",), "A campaign needs a task. Add one, such as `task: narma`.")
         complaints.raise_if_any()
-    reader = FolderReader(path.parent if path else Path())
+    reader = FolderReader(path.parent if path else Path(), dict(given or {}))
     rows, variants = Expander(outline, reader, complaints).expand()
     baseline = _baseline(outline, complaints)
     _check_metric_names(outline, complaints)
