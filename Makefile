@@ -9,7 +9,7 @@ STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_n
            band_memory processing_capacity limited_drive limited_drive_input_noise \
            lorenz_free_run mackey_glass_free_run
 
-.PHONY: table test lint reproduce check check-studies studies library rerender bench wheel-test lock
+.PHONY: table test lint reproduce check check-studies studies library reference rerender bench wheel-test lock
 
 table: .venv/installed  ## Install, and print the NARMA-30 table
 	@$(TOOL) run narma30
@@ -51,6 +51,9 @@ bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training 
 
 rerender: .venv/installed  ## Write results/ again from its records, without computing
 	$(BIN)/python scripts/rerender.py
+
+reference: .venv/installed  ## Write docs/reference.md from the source
+	$(BIN)/python scripts/write_reference.py
 
 wheel-test:
 	PYTHON=$(PYTHON) bash scripts/try_installation.sh

@@ -7,6 +7,7 @@ from reference import Rows, build, run_cell
 from esn_campaign.errors import SettingsError
 from esn_campaign.readouts import READOUTS
 from esn_campaign.readouts.base import TrainingSet
+from esn_campaign.reservoirs import RESERVOIRS
 from esn_campaign.tasks import TASKS
 
 MEMORY = {"kind": "memory_capacity", "warmup": 200, "samples": 6000, "max_lag": 200}
@@ -94,3 +95,17 @@ def test_a_tuning_trial_is_scaled_by_its_fitting_rows_alone():
     task = TASKS.parse({"kind": "lorenz", "samples": 1000})
     data = task.prepare({}, 1, task.split({}).within_training())
     assert data.input_scaling.mean == pytest.approx(data.inputs[300:940].mean(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("section", "message"),
+    [
+        ({"units": 100}, "`hypercube`, which is the default, has no such .* `kind` to random or"),
+        ({"kind": "random", "sr": 0.9}, "ReservoirPy's `sr` is `spectral_radius` here"),
+        ({"kind": "cycle", "lr": 0.5}, "`leak_rate`"),
+        ({"precision": "double"}, "single precision only"),
+    ],
+)
+def test_a_setting_of_another_kind_or_tool_gets_a_hint(section, message):
+    with pytest.raises(SettingsError, match=message):
+        RESERVOIRS.parse(section)

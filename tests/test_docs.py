@@ -7,11 +7,10 @@ import sysconfig
 
 import numpy as np
 import pytest
+import write_reference
 from conftest import ROOT
 
 import esn_campaign
-from esn_campaign.activations import ACTIVATIONS
-from esn_campaign.campaign.sections import FAMILIES
 from esn_campaign.campaign.spec import DESCRIPTIONS, Expectation
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -58,13 +57,15 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
 
 
-def test_every_setting_is_documented():
-    text = "".join(PAGES[page].read_text() for page in ("campaigns", "data", "check"))
-    families = [*FAMILIES.values(), ACTIVATIONS]
-    classes = [Expectation, *(member for family in families for member in family.members)]
-    names = {name for each in classes for name in each.model_fields}
-    names |= {*DESCRIPTIONS, *(kind for family in families for kind in family.kinds)}
+def test_the_reference_is_current():
+    assert PAGES["reference"].read_text() == write_reference.page(), "run `make reference`"
+
+
+def test_every_section_and_setting_is_explained():
+    text = PAGES["campaigns"].read_text() + PAGES["check"].read_text()
+    names = [*DESCRIPTIONS, *Expectation.model_fields]
     assert [name for name in names if f"`{name}`" not in text] == []
+    assert not re.findall(r"(?m)^.*\|  \|$", write_reference.page())
 
 
 def test_the_readme_shows_the_recorded_table(monkeypatch):

@@ -37,6 +37,20 @@ Seed: TypeAlias = Annotated[Whole, Field(ge=0, lt=2**64)]
 FOLDED = BeforeValidator(fold)
 
 NO_VALUE = "This has no value. Give one, or remove it."
+_NO_SUCH_SETTING = "There is no such setting."
+_RESERVOIRPY_NAMES = {
+    "sr": "spectral_radius",
+    "lr": "leak_rate",
+    "rc_connectivity": "connectivity",
+    "ridge": "strength",
+    "noise_rc": "noise_after",
+    "noise_in": "training_noise",
+    "delay": "delays",
+    "order": "degree",
+    "strides": "stride",
+    "win": "input_weights",
+    "w": "path",
+}
 _REMEDIES = {
     "missing": "This setting is required; add it.",
     "greater_than": "{value} is too small. Use a value above {gt}.",
@@ -100,12 +114,19 @@ class Settings(BaseModel):
         return iter(())
 
     @classmethod
+    def hint_for(cls, name: str) -> str:
+        """The remedy for a setting that this group does not have."""
+        if (ours := _RESERVOIRPY_NAMES.get(name)) in cls.model_fields:
+            return f"ReservoirPy's `{name}` is `{ours}` here."
+        return suggestion(name, cls.model_fields)
+
+    @classmethod
     def _explain(cls, error: ErrorDetails) -> Problem:
         path, kind, value = error["loc"], error["type"], error["input"]
         context = error.get("ctx", {})
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.split("_")[0])
         if kind == "extra_forbidden":
-            message = f"There is no such setting. {suggestion(str(path[-1]), cls.model_fields)}"
+            message = f"{_NO_SUCH_SETTING} {cls.hint_for(str(path[-1]))}"
         elif value is None or (value == {} and kind not in ("missing", "too_short")):
             message = NO_VALUE
         elif kind == "literal_error":
@@ -172,4 +193,26 @@ class Family(Generic[_Member]):
         given = dict(data) if isinstance(data, Mapping) else {"kind": data}
         if "kind" in given and not given["kind"]:
             raise SettingsError(Problem(("kind",) if isinstance(data, Mapping) else (), NO_VALUE))
-        return self.member(given.pop("kind", self.default)).parse(given)
+        kind = given.pop("kind", self.default)
+        member = self.member(kind)
+        try:
+            return member.parse(given)
+        except SettingsError as error:
+            raise SettingsError(*(self._explained(p, member) for p in error.problems)) from None
+
+    def _explained(self, problem: Problem, member: type[_Member]) -> Problem:
+        """A setting may be unknown only because the kind, perhaps a default, is another one."""
+        if len(problem.path) != 1 or not problem.message.startswith(_NO_SUCH_SETTING):
+            return problem
+        owners = [
+            kind for kind, other in self.kinds.items() if problem.path[0] in other.model_fields
+        ]
+        if not owners or "ReservoirPy" in problem.message:
+            return problem
+        own = member.model_fields["kind"].default
+        default = ", which is the default," if own == self.default else ""
+        return Problem(
+            problem.path,
+            f"The {self.name} `{own}`{default} has no such setting. Remove it, or set `kind` to "
+            f"{' or '.join(owners)}.",
+        )

@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, PlainSerializer, WrapValidator
 
-from ..errors import InputError, Problem, SettingsError, suggestion
+from ..errors import InputError, Problem, SettingsError
 from ..files import File, Files, Reader
 from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
@@ -66,8 +66,7 @@ class Matrix(PluginSettings, Classic):
             )
         elif self.path:
             for name in self.model_extra or ():
-                hint = suggestion(name, type(self).model_fields)
-                yield Problem((name,), f"There is no such setting. {hint}")
+                yield Problem((name,), f"There is no such setting. {self.hint_for(name)}")
 
     def sources(self, read: Reader) -> list[File]:
         names = (self.path, self.input_weights, self.bias)

@@ -8,8 +8,8 @@ from ...analysis.record import Record
 from ...analysis.summary import grid, summarise
 from ...campaign.plan import value_text
 from ...numerics.arrays import Array
-from ...tasks.metrics import metric
-from .canvas import GREY, SHADED, colour, legend, marker, panels, setting_label, short
+from ...tasks.metrics import BASELINES, metric
+from .canvas import GREY, SHADED, colour, legend, logarithmic, marker, panels, setting_label, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MOST_LABELS = 16
 _MOST_VECTOR_POINTS = 1500
+_LOGARITHMIC_FROM = 20  # the largest score over the smallest
 
 
 def along_the_sweep(record: Record, figure: "Figure") -> None:
@@ -35,7 +36,11 @@ def along_the_sweep(record: Record, figure: "Figure") -> None:
         if arm != record.baseline:
             delta, half = differences[at]
             axes[1].errorbar(place, delta, half, linestyle="none", capsize=2, **look)
-    _annotate(record, figure, axes, arms)
+    rules = _baselines(record)
+    for label, scores in rules.items():
+        look = _rule_look(label) | ({} if len(record.sweep) == 1 else {"linestyle": "none"})
+        axes[0].plot(x[order], scores[order], marker="_", ms=8, **look)
+    _annotate(record, figure, axes, arms, rules)
 
 
 def arm_by_arm(record: Record, figure: "Figure") -> None:
@@ -52,8 +57,26 @@ def arm_by_arm(record: Record, figure: "Figure") -> None:
     axes[0].set_yticks(range(len(arms)), [short(arm, 28) for arm in arms])
     axes[0].set_ylim(len(arms) - 0.5, -0.5)
     for each in axes:
-        each.locator_params(axis="x", nbins=4)
-    _annotate(record, figure, axes, [])
+        each.locator_params(axis="x", nbins=5)
+    rules = _baselines(record)
+    for label, (score,) in rules.items():
+        axes[0].axvline(score, **_rule_look(label))
+    _annotate(record, figure, axes, [], rules)
+
+
+def _baselines(record: Record) -> dict[str, Array]:
+    """What each simple rule scores in each row, on the baseline arm's test rows."""
+    name, arm = record.metrics[0], record.arms.index(record.baseline)
+    scores = {
+        label: grid(record, f"{rule}_{name}")[:, arm].mean(axis=1)
+        for rule, label in BASELINES.items()
+    }
+    return {label: each for label, each in scores.items() if np.isfinite(each).any()}
+
+
+def _rule_look(label: str) -> dict[str, Any]:
+    style = ("--", ":", "-.", "--")[list(BASELINES.values()).index(label)]
+    return {"color": GREY, "linestyle": style, "linewidth": 1}
 
 
 def _differences(record: Record) -> Array:
@@ -64,8 +87,13 @@ def _differences(record: Record) -> Array:
     return numbers.reshape(len(record.rows), len(record.arms), 2).transpose(1, 2, 0)
 
 
-def _annotate(record: Record, figure: "Figure", axes: list["Axes"], keyed: list[str]) -> None:
+def _annotate(
+    record: Record, figure: "Figure", axes: list["Axes"], keyed: list[str], rules: dict[str, Array]
+) -> None:
     name, upright = record.metrics[0], bool(record.sweep)
+    shown = np.concatenate([grid(record, name).ravel(), *rules.values()])
+    if 0 < _LOGARITHMIC_FROM * np.nanmin(shown) < np.nanmax(shown):
+        logarithmic(axes[0], "y" if upright else "x")
     labels = (metric(name).label, short(f"Δ from {record.baseline}", 32))
     for each, label in zip(axes, labels, strict=False):
         (each.set_ylabel if upright else each.set_xlabel)(label)
@@ -75,7 +103,8 @@ def _annotate(record: Record, figure: "Figure", axes: list["Axes"], keyed: list[
         if margin:
             span = each.axhspan if upright else each.axvspan
             span(-margin, margin, color=SHADED["color"], zorder=0)
-    legend(figure, keyed, *[("equivalence margin", SHADED)] * bool(margin))
+    extras = [(label, _rule_look(label)) for label in rules]
+    legend(figure, keyed, *extras, *([("equivalence margin", SHADED)] if margin else []))
 
 
 def _positions(record: Record, *axes: "Axes") -> tuple[Array, float]:
@@ -89,6 +118,8 @@ def _positions(record: Record, *axes: "Axes") -> tuple[Array, float]:
             labels = [short(", ".join(map(value_text, row.values())), 16) for row in record.rows]
             step = len(labels) // (MOST_LABELS + 1) + 1
             crowded = sum(map(len, labels[::step])) > 30
-            each.set_xticks(range(0, len(labels), step), labels[::step], rotation=90 * crowded)
+            each.set_xticks(
+                range(0, len(labels), step), labels[::step], rotation=90 if crowded else 0
+            )
             each.set_xlim(-0.5, len(labels) - 0.5)
     return (np.array(values), 0.0) if spaced else (np.arange(len(values)), 0.3 / len(record.arms))

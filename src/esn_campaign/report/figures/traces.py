@@ -39,6 +39,11 @@ def _memory(axes: "Axes", trace: _Trace, arm: int) -> None:
 def _prediction(axes: "Axes", trace: _Trace, arm: int) -> None:
     axes.plot(trace["target"], zorder=1, **_TARGET)
     axes.plot(trace["prediction"], color=colour(arm), linewidth=0.9)
+    axes.set_ylabel(short(trace.get("name", "target"), 24))
+    if times := trace.get("times"):
+        ticks = np.unique(np.linspace(0, len(times) - 1, 5).round().astype(int))
+        axes.set_xticks(ticks, [short(str(times[tick]), 20) for tick in ticks])
+        axes.set_xlabel("date" if isinstance(times[0], str) else "row")
 
 
 def _loss(axes: "Axes", trace: _Trace, arm: int) -> None:
@@ -76,7 +81,7 @@ class _Kind(NamedTuple):
 _KINDS = {
     "memory": _Kind("Memory curves", _memory, "lag k", "r²(k)"),
     "prediction": _Kind(
-        "Prediction against target",
+        "The first test rows, predicted and true",
         _prediction,
         "test row",
         "value",
@@ -124,12 +129,13 @@ def _overlay(record: Record, name: str, figure: "Figure") -> None:
     rows = sorted(traced_rows(len(record.rows)) & {row for v in traced for row in v.rows})
     height = 1.5 if kind.across == 1 and len(rows) > 1 else 2.3
     for axes, row in zip(panels(figure, len(rows), kind.across, height), rows, strict=True):
+        axes.set(xlabel=kind.x_label, ylabel=kind.y_label)
         for variant in (variant for variant in traced if row in variant.rows):
             kind.plot(axes, variant.traces[name], record.arms.index(variant.arm))
         for which in kind.logarithmic_axes:
             logarithmic(axes, which)
         point = (f"{record.sweep[path]} {value_text(v)}" for path, v in record.rows[row].items())
-        axes.set(xlabel=kind.x_label, ylabel=kind.y_label, title=short(", ".join(point)))
+        axes.set_title(short(", ".join(point)))
     legend(figure, record.arms, *kind.extras)
 
 
