@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from esn_campaign.campaign.assemble import assemble
 from esn_campaign.errors import CellError, InputError
 from esn_campaign.files import File
+from esn_campaign.tasks.split import Split
 
 STEPS = 3000
 GENERATOR = np.random.default_rng(0)
@@ -71,7 +72,14 @@ def test_the_default_lengths_use_the_whole_file(steps):
         experiment(device(U[:steps]), MEMORY | lag).task for lag in ({}, {"max_lag": 30})
     )
     assert default.warmup + default.samples == steps
-    assert default.split({}).test == short.split({}).test == steps - 30 - int(0.8 * (steps - 30))
+    assert default.split({}) == short.split({}) == Split.of(steps - 30, 0.8)
+
+
+def test_long_lags_cost_no_rows():
+    found = values({"in": U, "v": np.append(U[:100][::-1], U[:-100])}, MEMORY | {"sum_over": "all"})
+    assert found["k50"] == 100
+    line = values(device(), MEMORY, {"kind": "delay_line", "units": 101})
+    assert (line["total_mc"], line["cut_off"]) == (pytest.approx(100), 0)
 
 
 def test_stated_lengths_are_kept():
@@ -196,6 +204,7 @@ def with_gap(u):
         (U[:300], {}, "Too few rows.*has 300 inputs"),
         (U, {"samples": 5000}, "task.samples: chip.csv has 3000 inputs"),
         (U, {"warmup": 5000}, "task.warmup: chip.csv has 3000 inputs"),
+        (U, {"max_lag": 2000}, "task.max_lag: This reaches too far back"),
         (U, {"seed": 1}, "task.seed"),
         (U, {"input": "chip.csv"}, "task.input.column.*Name one"),
         (U, {"input": INPUT | {"column": "inn"}}, "task.input.column.*Did you mean 'in'"),

@@ -1,8 +1,10 @@
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from ..errors import Problem
 from ..files import Files
 from ..numerics.arrays import Float64
 from ..settings import FOLDED, Whole
@@ -12,7 +14,6 @@ from .linear_probe import TARGET_BLOCK, LinearProbe, probe_bytes
 from .replicate import Replicate
 from .split import Split
 
-_FILE_TRAIN_FRACTION = 0.8
 _FAINT, _PATIENCE = 0.01, 20
 _LANDMARKS = {"k50": 0.5, "k10": 0.1, "k01": 0.01}
 _SHOWN_LAGS, _REPORTED_LAGS = 150, 10
@@ -33,7 +34,8 @@ class MemoryCapacity(CanReadInput):
     max_lag: Whole = Field(
         2000,
         ge=1,
-        description="The longest lag that is tested. The first `max_lag` samples are not scored.",
+        description="The longest lag that is tested. The first `max_lag` samples are not scored "
+        "(30 at most, for a file).",
     )
     ridge: float | None = Field(
         None, ge=0, description="Its strength; else 1e-13 of the states' sum of squares."
@@ -51,7 +53,7 @@ class MemoryCapacity(CanReadInput):
         return ("total_mc",)
 
     def split(self, files: Files) -> Split:
-        return Split.of(self.samples - self.max_lag, self.train_fraction)
+        return Split.of(self.samples - self._unscored(), self.train_fraction)
 
     def memory_bytes(self, units: int, files: Files) -> int:
         return super().memory_bytes(units, files) + probe_bytes(units, self.split(files))
@@ -72,11 +74,13 @@ class MemoryCapacity(CanReadInput):
 
     def evaluate(self, replicate: Replicate) -> Outcome:
         split = replicate.split
-        start, rows = self.warmup + self.max_lag, sum(split)
+        start, rows = self.warmup + self._unscored(), sum(split)
         u = self.uniform_or_played(replicate, start)
         centre = self.ridge is None or self.has_fixed_data()  # a file's input may have any mean
         probe = LinearProbe(replicate, u, start, self.ridge, centre)
-        by_lag = np.lib.stride_tricks.sliding_window_view(u, rows)[start::-1]
+        # In the first training rows of a file, a long lag reaches back to an input at rest.
+        past = np.pad(u, (max(self.max_lag - start, 0), 0))
+        by_lag = np.lib.stride_tricks.sliding_window_view(past, rows)[::-1]
         curve, end = np.zeros(0), None
         while end is None and len(curve) < self.max_lag:
             replicate.progress(0.7)
@@ -101,13 +105,18 @@ class MemoryCapacity(CanReadInput):
         return outcome._replace(blocks={"total_mc": effects.tolist()})
 
     def _lengths_for(self, steps: int) -> dict[str, Any]:
-        """By default the test rows are RCbench's, and longer lags cost training rows instead."""
-        lengths = self._lengths_with_delays(steps, "max_lag")
-        rows, fraction = steps - lengths["max_lag"], _FILE_TRAIN_FRACTION
-        if "max_lag" not in self.model_fields_set and lengths["max_lag"] > LEAST_DROPPED:
-            train = rows - Split.of(steps - LEAST_DROPPED, fraction).test
-            fraction = round((train + 0.5) / rows, len(str(rows)) + 1)
-        return lengths | {"train_fraction": fraction}
+        return self._lengths_with_delays(steps, "max_lag") | {"train_fraction": 0.8}
+
+    def _unscored(self) -> int:
+        """A recording is too short to spare a row for every lag, so it loses 30, as in RCbench."""
+        return min(self.max_lag, LEAST_DROPPED) if self.input else self.max_lag
+
+    def _too_few_rows(self, key: str, remedy: str) -> Iterator[Problem]:
+        problems, train = list(super()._too_few_rows(key, remedy)), self.split({}).train
+        if not problems and self.max_lag - self._unscored() > self.warmup + train // 2:
+            message = f"This reaches too far back for {train} training rows. Lower it."
+            problems.append(Problem(("max_lag",), message))
+        return iter(problems)
 
     def _other_remedy(self) -> str:
         return "lower `max_lag`"

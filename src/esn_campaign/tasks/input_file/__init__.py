@@ -161,5 +161,12 @@ class CanReadInput(Sampled, Seeded):
                 f"one input tells of another would count as memory. {found.remedy}",
             )
 
+    def _describe_rows(self) -> str:
+        if not self.input:
+            return super()._describe_rows()
+        train, _, test = self.split({})
+        dropped = self.warmup + self.samples - train - test
+        return f"{dropped} warm-up steps, {train} training and {test} test rows"
+
     def _describe_seed(self) -> str:
         return self.input.describe() if self.input else super()._describe_seed()
