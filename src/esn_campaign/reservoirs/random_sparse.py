@@ -1,3 +1,5 @@
+import functools
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -8,6 +10,8 @@ from ..numerics.seeds import Purpose, substream
 from ..settings import Whole
 from .classic import MAX_UNITS, Classic
 from .memo import remembered
+
+_KEPT_UP_TO = 100_000  # weights; the trials of a search all draw the same few matrices
 
 
 class RandomSparse(Classic):
@@ -43,17 +47,27 @@ class RandomSparse(Classic):
         )
 
     def recurrent_weights(self, seed: int, files: Files) -> tuple[Any, float]:
-        from scipy.sparse import csr_array
-
         from .eigenvalues import spectral_radius
 
-        generator = np.random.default_rng(substream(seed, Purpose.CONNECTIONS))
         shape = (self.units, self.fan_in)
-        sources = np.sort([generator.choice(*shape, replace=False) for _ in range(self.units)])
-        weights = self._uniform(seed, Purpose.RECURRENT, sources.size, 1)
-        starts = np.arange(self.units + 1, dtype=np.int32) * self.fan_in
-        matrix = csr_array((weights, sources.ravel().astype(np.int32), starts), (self.units,) * 2)
+        matrix = (_kept_matrix if math.prod(shape) <= _KEPT_UP_TO else _matrix)(seed, *shape)
         radius = remembered((self.kind, shape, seed), lambda: spectral_radius(matrix))
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
         scale = np.float32(self.spectral_radius / radius)
         return matrix * scale, float(scale) * radius
+
+
+def _matrix(seed: int, units: int, fan_in: int) -> Any:
+    """Before it is scaled."""
+    from scipy.sparse import csr_array
+
+    from ..numerics.twister import uniform64
+
+    generator = np.random.default_rng(substream(seed, Purpose.CONNECTIONS))
+    sources = np.sort([generator.choice(units, fan_in, replace=False) for _ in range(units)])
+    weights = uniform64(substream(seed, Purpose.RECURRENT), sources.size)
+    starts = np.arange(units + 1, dtype=np.int32) * fan_in
+    return csr_array((weights, sources.ravel().astype(np.int32), starts), (units, units))
+
+
+_kept_matrix = functools.lru_cache(maxsize=64)(_matrix)
