@@ -5,7 +5,7 @@ from pydantic import Field, field_validator
 
 from ..files import Files
 from ..numerics.arrays import Array
-from ..settings import fold
+from ..settings import Whole, fold
 from .base import Fit, Fitted, Readout, States, TrainingSet
 from .linear import Linear
 
@@ -19,6 +19,12 @@ class Ridge(Readout):
     kind: Literal["ridge"] = "ridge"
     strength: float | None = Field(
         None, ge=0, description="Unless given, chosen on a fifth of the training rows."
+    )
+    search_decades: Whole | None = Field(
+        None,
+        ge=2,
+        le=34,
+        description="How many powers of ten the automatic strength searches; else all that pay.",
     )
     with_inputs: bool = Field(False, description="Regress on the inputs as well as the states.")
 
@@ -54,9 +60,12 @@ class Ridge(Readout):
 
         if self.strength is not None:
             return ridge_strength.fit_at(self.strength, states, training)
+        depth = self.search_decades or ridge_strength.QR_DECADES
         if training.free_run_error:
-            return ridge_strength.fit_for_free_runs(states, training, training.free_run_error)
-        return ridge_strength.fit_at_the_best(states, training)
+            return ridge_strength.fit_for_free_runs(
+                states, training, training.free_run_error, depth
+            )
+        return ridge_strength.fit_at_the_best(states, training, depth)
 
     def restore(self, arrays: Mapping[str, Array], seed: int, files: Files) -> Fitted:
         return Linear(arrays["weights"], arrays["intercept"])

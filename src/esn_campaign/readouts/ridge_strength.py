@@ -14,7 +14,7 @@ from .least_squares import Factor, Moments, summarise
 from .normal_equations import RELATIVE_FLOOR, rounding_error
 
 # Powers of ten below the states' sum of squares: the reach of a Gram matrix, and that of a QR.
-_GRAM_DECADES, _QR_DECADES = 13, 34
+_GRAM_DECADES, QR_DECADES = 13, 34
 _WORTH_GOING_ON = 0.999  # a weaker strength must bring the error below this share
 _NEARLY_EXACT = 1e-13  # of the targets' size; the QR's own rounding then shows in the error
 _FREE_RUN_STRIDE, _FREE_RUN_PATIENCE = 2, 3
@@ -31,29 +31,32 @@ def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
     return _polished(factor, strength, states, training)
 
 
-def fit_at_the_best(states: States, training: TrainingSet) -> Fit:
+def fit_at_the_best(states: States, training: TrainingSet, depth: int) -> Fit:
     """At the strength with the least squared error on the validation rows."""
     parts = training.fitting_and_validation()
     fitting, validation = summarise(Moments, states, training.targets, parts)
     strength = functools.partial(_strength, fitting.trace)
 
     errors = [
-        validation.squared_error(fitting.solve(strength(k))) for k in range(_GRAM_DECADES + 1)
+        validation.squared_error(fitting.solve(strength(k)))
+        for k in range(min(depth, _GRAM_DECADES) + 1)
     ]
     best = errors.index(min(errors))
-    if best == _GRAM_DECADES and errors[-1] < _WORTH_GOING_ON * errors[-2]:
+    if best == _GRAM_DECADES < depth and errors[-1] < _WORTH_GOING_ON * errors[-2]:
         states.rewind()
-        return _fit_weaker(states, training, strength)
+        return _fit_weaker(states, training, strength, depth)
     fitting.merge(validation)
     return _solved(fitting, strength(best))
 
 
-def _fit_weaker(states: States, training: TrainingSet, strength: Callable[[int], float]) -> Fit:
+def _fit_weaker(
+    states: States, training: TrainingSet, strength: Callable[[int], float], depth: int
+) -> Fit:
     """Go on below the reach of the Gram matrix, for as long as that pays."""
     parts = training.fitting_and_validation()
     fitting, validation = summarise(Factor, states, training.targets, parts)
     best, least = _GRAM_DECADES, math.inf
-    for decades in range(_GRAM_DECADES, _QR_DECADES + 1):
+    for decades in range(_GRAM_DECADES, depth + 1):
         error = validation.squared_error(fitting.solve(strength(decades)))
         if error >= _WORTH_GOING_ON * least:
             break
@@ -63,14 +66,14 @@ def _fit_weaker(states: States, training: TrainingSet, strength: Callable[[int],
 
 
 def fit_for_free_runs(
-    states: States, training: TrainingSet, free_run_error: Callable[[Fitted], float]
+    states: States, training: TrainingSet, free_run_error: Callable[[Fitted], float], depth: int
 ) -> Fit:
     """At the strength whose free runs on the validation rows stay closest to the truth."""
     parts = training.fitting_and_validation()
     fitting, validation = summarise(Factor, states, training.targets, parts)
     strength = functools.partial(_strength, fitting.trace)
     errors: dict[int, float] = {}
-    for decades in range(_FREE_RUN_STRIDE, _QR_DECADES + 1, _FREE_RUN_STRIDE):
+    for decades in range(_FREE_RUN_STRIDE, depth + 1, _FREE_RUN_STRIDE):
         errors[decades] = free_run_error(fitting.solve(strength(decades)))
         best = min(errors, key=errors.__getitem__)
         if decades > _GRAM_DECADES and decades - best >= _FREE_RUN_PATIENCE * _FREE_RUN_STRIDE:
