@@ -1,3 +1,5 @@
+import doctest
+import pickle
 import subprocess
 import sys
 
@@ -5,6 +7,8 @@ import numpy as np
 import pytest
 import yaml
 from conftest import TINY
+from test_models import PLUGINS
+from test_objects import defined
 from test_run import change_the_weight_draw
 
 import esn_campaign
@@ -58,3 +62,79 @@ def test_an_overridden_run_is_kept_apart_and_can_be_reported(recorded):
     assert len(esn_campaign.load("c").cells) == 12
     recorded.cli("run", "c", "--set", "seeds=[9]")
     assert recorded.cli("report", "c", "--set", "seeds=[9]").stdout.startswith("c (overridden)")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"kind": "hypercube", "dim": 5},
+        {"kind": "random", "units": 20, "noise_before": 0.1},
+        {"kind": "cycle", "units": 20, "precision": "double"},
+        {"kind": "delay_line", "units": 6},
+        {"kind": "nvar"},
+        {"kind": "none"},
+        {"kind": np.eye(4)},
+        {"kind": defined(PLUGINS["device.py"])},
+        {"kind": "stack", "layers": [np.eye(4), "nvar"]},
+    ],
+)
+def test_steps_give_the_states_and_reset_starts_again(settings):
+    reservoir, inputs = esn_campaign.Reservoir(**settings), np.sin(np.arange(20)).reshape(10, 2)
+    for _ in range(2):
+        first = [reservoir.step(row) for row in inputs[:4]]
+        states = reservoir.states(inputs)
+        assert (np.array([*first, *map(reservoir.step, inputs[4:])]) == states).all()
+        with pytest.raises(esn_campaign.InputError, match="reset"):
+            reservoir.step(1.0)
+        reservoir.reset()
+    assert states.shape == (10, reservoir.units)
+
+
+def test_the_weights_explain_the_states():
+    given = np.random.default_rng(0).normal(size=(20, 3))
+    matrix = esn_campaign.Reservoir("random", units=20).weights["W"]
+    reservoir = esn_campaign.Reservoir(matrix, input_weights=given, precision="double")
+    weights, state = reservoir.weights, np.zeros(20)
+    assert (weights["Win"] == given).all()
+    for row in np.sin(np.arange(15)).reshape(5, 3):
+        state = np.tanh(weights["W"] @ state + given @ row + weights["bias"])
+        np.testing.assert_allclose(reservoir.step(row), state, atol=1e-13)
+
+
+def test_recorded_results_give_predictions_and_models_until_the_campaign_changes(recorded):
+    results = esn_campaign.load("c")
+    assert len(results.predictions(["seed=1", "seed=3"], arm="A").groupby("seed")) == 2
+    rows = results.predictions("arm=tanh", seed=3, input_scaling=0.3)
+    error = np.sqrt(np.mean((rows.y - rows.predicted_y) ** 2) / np.var(rows.y))
+    assert error == pytest.approx(results.cells.nrmse.iloc[-1], rel=1e-6)
+    assert "arm=A, input_scaling=0.1, seed=2" in repr(
+        results.model("arm=A,seed=2,input_scaling=0.1")
+    )
+    with pytest.raises(esn_campaign.InputError, match="12 are selected"):
+        results.model()
+    assert pickle.loads(pickle.dumps(results)).cells.equals(results.cells)
+    recorded.edit("c.yaml", "dim: 5", "dim: 6")
+    with pytest.raises(esn_campaign.InputError, match="Run it again"):
+        esn_campaign.load("c").predictions()
+
+
+def test_results_show_in_a_notebook(recorded):
+    results = esn_campaign.load("c")
+    page = results._repr_html_()
+    assert "<table>" in page
+    assert "<style" not in page
+    for name in results.figures:
+        assert results.figure(name).axes
+    assert results.figure()._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(esn_campaign.InputError, match="Did you mean 'comparison'"):
+        results.figure("comparsion")
+
+
+def test_public_names_are_listed_and_their_examples_hold():
+    assert dir(esn_campaign) == sorted(esn_campaign.__all__)
+    runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder()
+    for name in dir(esn_campaign):
+        for test in finder.find(getattr(esn_campaign, name)):
+            runner.run(test)
+    assert runner.tries > 8
+    assert not runner.failures

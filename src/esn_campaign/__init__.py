@@ -1,4 +1,8 @@
-"""Fast, fair and repeatable comparisons for reservoir computing."""
+"""Fast, fair and repeatable comparisons for reservoir computing.
+
+`run` computes a campaign and `load` opens its `Results`. `load_model` opens a `TrainedModel`, and
+a `Reservoir` can be driven by hand.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,13 +10,39 @@ from typing import TYPE_CHECKING, Any
 from .errors import CellError, InputError, RegressionError
 
 if TYPE_CHECKING:
-    from .api import Reservoir, Results, load, run
+    from .api.campaigns import load, run
+    from .api.reservoir import Reservoir
+    from .api.results import Results
+    from .saving.trained_model import TrainedModel, load_model
 
-__all__ = ["CellError", "InputError", "RegressionError", "Reservoir", "Results", "load", "run"]
+__all__ = [
+    "CellError",
+    "InputError",
+    "RegressionError",
+    "Reservoir",
+    "Results",
+    "TrainedModel",
+    "load",
+    "load_model",
+    "run",
+]
+
+_MODULES = {
+    "Reservoir": ".api.reservoir",
+    "Results": ".api.results",
+    "TrainedModel": ".saving.trained_model",
+    "load": ".api.campaigns",
+    "load_model": ".saving.trained_model",
+    "run": ".api.campaigns",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line's --help does not wait for NumPy.
-    if name in __all__:
-        return getattr(importlib.import_module(".api", __name__), name)
+    if name in _MODULES:
+        return getattr(importlib.import_module(_MODULES[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

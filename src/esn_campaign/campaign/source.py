@@ -40,6 +40,13 @@ def read_campaign(path: Path) -> str:
     return decode(_read_bytes(path, limits.FILE_BYTES), str(path))
 
 
+def read_file(path: Path) -> File:
+    """A data file that no campaign names."""
+    if not path.exists():
+        raise InputError(f"{path}: There is no such file. Correct the path.")
+    return File(str(path), _read_bytes(path, MAX_BYTES))
+
+
 def _read_bytes(path: Path, limit: int) -> bytes:
     try:
         if (size := path.stat().st_size) > limit:
@@ -55,7 +62,10 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 @dataclass
 class FolderReader:
-    """Reads each file once, so that all cells see the same content."""
+    """Reads each file once, so that all cells see the same content.
+
+    It may start with files that lie in no folder, such as those that stand for Python objects.
+    """
 
     folder: Path
     _seen: dict[str, File] = field(default_factory=dict)

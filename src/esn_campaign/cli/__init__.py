@@ -14,8 +14,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import InputError
-from . import activation, catalogue, check, plan, report, run
+from ..errors import CellError, InputError
+from . import activation, catalogue, check, export, plan, predict, report, run
 from .output import tell
 
 app = typer.Typer(
@@ -36,6 +36,9 @@ def _with_messages(command: Callable[..., None]) -> Callable[..., None]:
             for message in error.messages:
                 tell(f"error: {message}")
             raise typer.Exit(2) from None
+        except CellError as error:
+            tell(f"failed: {error}")
+            raise typer.Exit(1) from None
         except BrokenPipeError:
             raise  # typer ends quietly when a reader such as `head` has had enough
         except OSError as error:
@@ -73,6 +76,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": check.check,
     "report": report.report,
     "plan": plan.plan,
+    "export": export.export,
+    "predict": predict.predict,
     "list": catalogue.list_all,
     "new": catalogue.new,
     "schema": catalogue.schema,

@@ -39,6 +39,10 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask scheduler's workers.")
 ]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="SELECTOR", help="Only these cells, such as arm=A,seed=1. Repeatable."),
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option(

@@ -1,0 +1,193 @@
+"""Arrays, tables, functions and classes in a campaign's dict, each turned into a file.
+
+A made-up name holds the object's digest, so an object that was edited is another setting, and all
+that reads campaigns needs to know only about files.
+"""
+
+import copy
+import hashlib
+import io
+import os
+import pickle
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import MAX_BYTES, File
+from ..plugins.objects import capture
+from ..settings import fold
+
+_SECTIONS = ("task", "reservoir", "readout", "activation")
+_DATA = ("path", "data", "input_weights", "bias", "input", "test")
+_CODE = ("file", "function", "class")
+_NAMED_BY_THE_USER = ("arms", "tasks")
+
+
+class Objects:
+    """Collects the `files` that stand for the objects in the values that it has converted."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, File] = {}
+
+    def convert(self, given: Mapping[Any, Any], swept: bool = False) -> dict[Any, Any]:
+        """A campaign, a part of one, or values by dotted path. If `swept`, each is a list."""
+        converted = {}
+        for key, value in given.items():
+            *parents, name = fold(str(key)).split(".")
+            if name.isdecimal():  # a stack's layer
+                name = "reservoir"
+            several = swept and _is_list(value)
+            values = list(value) if several else [value]
+            if name == "data" or (name in _CODE and any(map(callable, values))):
+                key = ".".join([*parents, "path" if name == "data" else "file"])
+                if key in converted or (key in given and name not in ("path", "file")):
+                    raise InputError(f"Give `{name}` or `{key}`, not both.")
+            values = [self._value(name, each) for each in values]
+            converted[key] = values if several else values[0]
+        return converted
+
+    def _value(self, name: str, value: Any) -> Any:
+        if isinstance(value, np.generic):  # a float32's 0.1 is meant as 0.1
+            return float(str(value)) if isinstance(value, np.floating) else value.item()
+        if value is None or isinstance(value, str | int | float | os.PathLike):
+            return os.fspath(value) if isinstance(value, os.PathLike) else value
+        if isinstance(value, Mapping):
+            return self._group(name, value)
+        if name == "layers" and _is_list(value):
+            return [self._value("reservoir", layer) for layer in value]
+        if name == "tasks" and _is_list(value):
+            return [self._value("task", task) for task in value]
+        if name in _SECTIONS and not isinstance(value, list | tuple):
+            return self._section(name, value)
+        if name in _CODE and (callable(value) or hasattr(value, "fit")):
+            return self._add(capture(value if callable(value) else _copies_of(value)))
+        if name in _DATA:
+            file = self._add(_data_file(name, value))
+            return {"path": file} if name == "input" else file
+        if _is_list(value) and getattr(value, "ndim", 1) == 1:
+            return [self._value(name, each) for each in value]
+        if not isinstance(value, Number):
+            raise InputError(
+                f"{name}: This setting cannot be a {type(value).__name__}. Give a number, a text "
+                "or a list of those. A function or class can use any object of your program."
+            )
+        return value
+
+    def _group(self, name: str, group: Mapping[Any, Any]) -> dict[Any, Any]:
+        if name in _NAMED_BY_THE_USER:
+            role = "task" if name == "tasks" else "arm"
+            return {key: self._value(role, each) for key, each in group.items()}
+        if "choice" in group and _is_list(group["choice"]):
+            return {**group, "choice": self.convert({name: group["choice"]}, True).popitem()[1]}
+        rest = dict(group)
+        if name in _SECTIONS and not isinstance(rest.get("kind", ""), str | None):
+            return {**self._section(name, rest.pop("kind")), **self.convert(rest)}
+        return self.convert(rest, swept=name == "sweep")
+
+    def _section(self, name: str, value: Any) -> dict[str, Any]:
+        """An object alone stands for the kind that takes it."""
+        if name == "task" or (name == "reservoir" and not callable(value)):
+            kind = "series" if name == "task" else "matrix"
+            return {"kind": kind, "path": self._value("path", value)}
+        makes_matrix = name == "reservoir" and not isinstance(value, type)
+        return {"kind": "matrix" if makes_matrix else "python", "file": self._value("file", value)}
+
+    def _add(self, file: File) -> str:
+        self.files.setdefault(file.name, file)
+        return file.name
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _copies_of(estimator: Any) -> Callable[..., Any]:
+    """Every cell trains its own copy. Further settings go to scikit-learn's `set_params`."""
+    untrained = estimator.__sklearn_clone__() if hasattr(estimator, "__sklearn_clone__") else None
+    original = estimator if untrained is None else untrained
+
+    def make(**parameters: Any) -> Any:
+        made = copy.deepcopy(original)
+        return made.set_params(**parameters) if parameters else made
+
+    make.__name__ = type(estimator).__name__
+    return make
+
+
+def _data_file(setting: str, value: Any) -> File:
+    import pandas as pd
+    from scipy import sparse
+
+    content = io.BytesIO()
+    if isinstance(value, pd.DataFrame | pd.Series):
+        file: File = _Frame.of(value)
+    elif sparse.issparse(value):
+        sparse.save_npz(content, sparse.csr_array(value), compressed=False)
+        file = _named("matrix", content.getvalue(), ".npz")
+    else:
+        np.save(content, _numbers(setting, value))
+        file = _named("array", content.getvalue(), ".npy")
+    if len(file.content) > MAX_BYTES:
+        raise InputError(f"{setting}: It is over the limit of {MAX_BYTES:,} bytes. Shorten it.")
+    return file
+
+
+def _numbers(setting: str, value: Any) -> Any:
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "fiubO" or not array.ndim or not array.size:
+            raise ValueError
+        if np.ma.is_masked(value) or array.dtype.hasobject:
+            array = np.ma.filled(np.ma.array(value, float), np.nan)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{setting}: This {type(value).__name__} is not an array of real numbers. Give one "
+            "whose rows are of one length, a DataFrame, or the name of a file."
+        ) from None
+    return np.ascontiguousarray(array)
+
+
+def _named(word: str, content: bytes, suffix: str) -> File:
+    return File(f"<{word} {hashlib.sha256(content).hexdigest()[:8]}>{suffix}", content)
+
+
+@dataclass(frozen=True)
+class _Frame(File):
+    """A DataFrame. Its content is a pickle, which only travels to this program's own workers."""
+
+    fingerprint: str = ""
+
+    @classmethod
+    def of(cls, data: Any) -> "_Frame":
+        from pandas.util import hash_pandas_object
+
+        from ..reading.table import Table
+
+        table = Table.of(data, "The DataFrame")
+        heading = repr([table.headers, list(map(str, table.cells.dtypes))]).encode()
+        rows = hash_pandas_object(table.cells, index=False).to_numpy().tobytes()
+        digest = hashlib.sha256(heading + rows).hexdigest()
+        return cls(f"<table {digest[:8]}>", pickle.dumps(data), fingerprint=digest)
+
+    @cached_property
+    def digest(self) -> str:
+        return self.fingerprint
+
+    def parsed(self, parse: Callable[..., Any], *options: Hashable) -> Any:
+        from ..reading.formats import parse_table
+
+        return super().parsed(_table) if parse is parse_table else super().parsed(parse, *options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Frame, (self.name, self.content), {"fingerprint": self.fingerprint}
+
+
+def _table(file: File) -> Any:
+    from ..reading.table import Table
+
+    return Table.of(pickle.loads(file.content), file.name)

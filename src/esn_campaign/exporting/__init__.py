@@ -1,0 +1,1 @@
+"""Compute chosen cells again, for what a record does not keep: predictions, states and models."""

@@ -1,0 +1,93 @@
+"""Which cells are exported, each with the settings that its results were computed with."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..analysis.record import Record
+from ..analysis.selection import select
+from ..campaign.plan import Campaign, cell_name
+from ..errors import CellError, InputError, quoted
+from ..experiment import Experiment
+from ..runner.blas import pin_blas
+from ..runner.footprint import refuse_oversized
+from ..runner.workers import LocalWorkers
+from ..tasks.replicate import Replicate
+from ..tasks.supervised import Supervised
+from ..workflows import recorded_tuning
+
+
+class Chosen(NamedTuple):
+    name: str  # as a selector
+    labels: dict[str, Any]  # the same, as the first columns of a table
+    experiment: Experiment
+    seed: int
+
+    @property
+    def supervised(self) -> Supervised:
+        """Its task, which must be one that trains a readout."""
+        task = self.experiment.task
+        if not isinstance(task, Supervised):
+            raise InputError(
+                f"The task {task.kind} has no readout of its own: it fits one for each of many "
+                "targets and keeps none, so it has no predictions and no model. Its states can be "
+                "exported."
+            )
+        return task
+
+    @contextmanager
+    def running(self) -> Iterator[Replicate]:
+        """As a worker would run it. A `CellError` is given the cell's name."""
+        try:
+            with pin_blas():
+                yield self.experiment.replicate(self.seed)
+        except CellError as error:
+            raise CellError(f"{self.name}: {error}") from error
+
+
+def choose(
+    campaign: Campaign, records: Sequence[Record | None], selectors: Sequence[str]
+) -> list[Chosen]:
+    """The cells that match any selector, or all. `records` may say where searches ended."""
+    for selector in selectors:
+        if not select(campaign, [selector]):
+            first = campaign.variants[0]
+            example = cell_name(first.arm, first.point, campaign.seeds[0])
+            raise InputError(f"{quoted(selector)} matches no cell. The first one is {example}.")
+    everything = dict.fromkeys(range(len(campaign.variants)), campaign.seeds)
+    selection = select(campaign, selectors) if selectors else everything
+    variants = {at: campaign.variants[at] for at in selection}
+    refuse_oversized(campaign, list(variants.values()), LocalWorkers(None).memory)
+    tunings = {at: t for record in records for at, t in recorded_tuning(campaign, record).items()}
+    cells = []
+    for at, variant in variants.items():
+        if variant.search and at not in tunings:
+            raise InputError(
+                f"{cell_name(variant.arm, variant.point)} is tuned, and no record says where its "
+                "search ended for these settings and data. Run the campaign first."
+            )
+        experiment = variant.at(tunings[at].chosen if at in tunings else None)
+        point = {path: variant.point.get(path) for path in campaign.sweep}
+        for seed in selection[at]:
+            name = cell_name(variant.arm, variant.point, seed)
+            cells.append(
+                Chosen(name, {"arm": variant.arm, "seed": seed, **point}, experiment, seed)
+            )
+    return cells
+
+
+def only_one(cells: Sequence[Chosen], subject: str) -> Chosen:
+    if len(cells) > 1:
+        raise InputError(
+            f"{subject} is of one cell, and {len(cells)} are selected. "
+            f"Select one, such as {cells[0].name!r}."
+        )
+    return cells[0]
+
+
+def files_read_by(campaign: Campaign) -> list[Path]:
+    folder = campaign.path.parent if campaign.path else Path()
+    names = {name for variant in campaign.variants for name in variant.experiment.files}
+    paths = [(folder / Path(name.replace("\\", "/")).expanduser()).absolute() for name in names]
+    return [*paths, campaign.path.absolute()] if campaign.path else paths

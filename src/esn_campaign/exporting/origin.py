@@ -1,0 +1,44 @@
+"""Where a task's steps came from: the rows of the user's table, or a generator."""
+
+from ..files import Files
+from ..numerics.arrays import Array
+from ..reading import read_table
+from ..reading.table import Table
+from ..saving.description import Input, Reading
+from ..saving.times import Named, times_at
+from ..tasks.base import Task
+from ..tasks.series import Series
+from ..tasks.series.roles import choose_roles
+from ..tasks.supervised import Dataset
+
+
+def places_of(task: Task, files: Files, steps: Array) -> Named:
+    """Each step's row, counted from 1, and its date. Step 0 is the first of the warm-up."""
+    if not isinstance(task, Series):
+        return [("row", steps + 1)]
+    table, inputs, targets = _roles(task, files)
+    rows = steps + task.columns(files).rows.start
+    return [("row", rows + 1), *times_at(table, [*inputs, *targets], rows)]
+
+
+def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
+    if not isinstance(task, Series):
+        generated = [Input(name=name, position=at) for at, name in enumerate(data.input_names)]
+        return Reading(inputs=generated, width=len(generated), named=False)
+    (table, positions, _), columns = _roles(task, files), task.columns(files)
+    described = zip(columns.input_names, positions, columns.categories, strict=True)
+    return Reading(
+        inputs=[Input(name=name, position=at, categories=own) for name, at, own in described],
+        width=table.width,
+        named=all(table.names[at] for at in positions),
+        layout=task._layout(),
+        missing=task.missing,
+        fill=task.fill,
+        match_case=task.match_case,
+        check_dates=task.check_dates,
+    )
+
+
+def _roles(task: Series, files: Files) -> tuple[Table, list[int], list[int]]:
+    table = read_table(files[task.path], task._layout())
+    return table, *choose_roles(table, task.inputs, task.target, task.label)

@@ -1,0 +1,93 @@
+"""Train a cell as its task does, and keep the predictions and the model."""
+
+from importlib import metadata
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..model.model import Model
+from ..numerics.arrays import Array, Float64
+from ..saving.description import Description
+from ..saving.model_file import Saved, needed_files
+from ..saving.output import frame_of
+from ..saving.predicting import predicted
+from ..saving.times import Named
+from ..tasks import supervised
+from ..tasks.free_run import CanRunFree, FreeRun
+from ..tasks.free_run.evaluation import scored_starts, train_for_free_runs
+from ..tasks.replicate import Replicate
+from ..tasks.supervised import Dataset
+from .cells import Chosen
+from .origin import places_of, reading_of
+
+
+class TrainedCell(NamedTuple):
+    predictions: pd.DataFrame  # those that were scored, beside the true values
+    saved: Saved
+
+
+def train(cell: Chosen) -> TrainedCell:
+    task = cell.supervised
+    with cell.running() as replicate:
+        data = task.prepare(replicate.files, replicate.data_seed, replicate.split)
+        if isinstance(task, CanRunFree) and task.free_run:
+            model, columns = _free_runs(cell, task.free_run, replicate, data)
+        else:
+            trained = supervised.train(replicate, data)
+            tested = supervised.predict(replicate, data, trained)
+            model, columns = trained.model, _beside_the_truth(cell, data, *tested)
+    return TrainedCell(frame_of([*cell.labels.items(), *columns]), _saved(cell, data, model))
+
+
+def _free_runs(
+    cell: Chosen, settings: FreeRun, replicate: Replicate, data: Dataset
+) -> tuple[Model, Named]:
+    model = train_for_free_runs(settings, replicate, data).model
+    starts = scored_starts(settings, replicate, data)
+    forecasts, diverged = starts.warmed_up(model).forecast(starts.steps, starts.known_inputs)
+    run, step = np.divmod(np.arange(diverged.size), starts.steps)
+    rows = starts.rows[run] + step
+    return model, [
+        ("start", run + 1),
+        ("lead", step + 1),
+        ("diverged", diverged[step, run].astype(int)),
+        *_beside_the_truth(cell, data, rows, forecasts[step, run]),
+    ]
+
+
+def _beside_the_truth(cell: Chosen, data: Dataset, rows: Array, outputs: Float64) -> Named:
+    """A prediction is put at the row and date of the value that it is of."""
+    truth = data.targets[rows]
+    if data.classes:
+        truth = np.array(data.classes, object)[truth.astype(int)]
+    else:
+        known = data.known_among(0, len(data.targets))[rows]
+        truth = np.where(known[:, None], truth.astype(float), np.nan)
+    steps = data.warmup + data.horizon + rows
+    return [
+        *places_of(cell.experiment.task, cell.experiment.files, steps),
+        *zip(data.target_names, truth.T, strict=True),
+        *predicted(outputs, list(data.target_names), list(data.classes)),
+    ]
+
+
+def _saved(cell: Chosen, data: Dataset, model: Model) -> Saved:
+    experiment, settings = cell.experiment, cell.experiment.settings()
+    assert experiment.readout is not None
+    plugins = needed_files(experiment.reservoir, experiment.readout, experiment.files)
+    description = Description(
+        release=metadata.version("esn-campaign"),
+        cell=cell.name,
+        methods=f"{experiment.reservoir.describe()}; {experiment.readout.describe()}",
+        seed=cell.seed,
+        reservoir=settings["reservoir"],
+        readout=settings["readout"],
+        plugins=list(plugins),
+        reading=reading_of(experiment.task, experiment.files, data),
+        targets=list(data.target_names),
+        classes=list(data.classes),
+        horizon=data.horizon,
+        warmup=data.warmup,
+    )
+    return Saved(description, model, plugins)

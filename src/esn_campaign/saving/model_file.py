@@ -1,0 +1,133 @@
+"""Save a model, and load one without running any code that the user has not agreed to."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import ValidationError
+
+from ..errors import CellError, InputError, SettingsError, dotted
+from ..files import File, Files
+from ..model.model import Model
+from ..numerics.arrays import Array, Float64
+from ..plugins.base import PluginSettings, plugins_in
+from ..plugins.objects import Captured
+from ..readouts import READOUTS
+from ..readouts.base import Readout
+from ..reservoirs import RESERVOIRS
+from ..reservoirs.base import Reservoir
+from ..reservoirs.matrix import Matrix
+from ..runner.blas import pin_blas
+from .archive import Archive, refusing_damage
+from .arrays import arrays_of, model_from
+from .description import Description, with_added_settings
+
+_EXAMPLE_STEPS = 16
+_EXAMPLE_TOLERANCE = 1e-3  # of the outputs' size: a plug-in's last bits may vary with the machine
+
+
+class Saved(NamedTuple):
+    description: Description
+    model: Model
+    plugins: Files
+
+
+def needed_files(reservoir: Reservoir, readout: Readout, files: Files) -> Files:
+    """Of an experiment's files, those that its model cannot predict without."""
+
+    def read(name: str) -> File:
+        if name not in files:
+            raise FileNotFoundError(name)
+        return files[name]
+
+    return {file.name: file for each in _code(reservoir, readout) for file in each.sources(read)}
+
+
+def refuse_live_code(plugins: Files) -> None:
+    for file in plugins.values():
+        if isinstance(file, Captured):
+            raise InputError(
+                f"The model uses {file.definition.name}, which was given as a Python object, and a "
+                "model file holds no pickle. Put the code in a .py file, name that as `file`, and "
+                "run the campaign again."
+            )
+
+
+def to_bytes(saved: Saved) -> bytes:
+    """With the outputs for some made-up inputs, by which loading tells that it is unchanged."""
+    description, model, plugins = saved
+    refuse_live_code(plugins)
+    steps = np.arange(_EXAMPLE_STEPS)[:, None] + np.arange(description.reading.channels)
+    inputs = model.input_scaling.undo(0.3 * np.sin(0.3 * steps))
+    example = {"example/inputs": inputs, "example/outputs": _outputs(model, inputs)}
+    contents = [plugins[name].content for name in description.plugins]
+    archive = Archive(description.model_dump(mode="json"), arrays_of(model) | example, contents)
+    if plugins:
+        try:
+            _restore(archive, "The model", may_run_code=True)
+        except (InputError, CellError) as error:
+            raise InputError(
+                f"The model does not work away from its campaign: {error} Keep the modules and "
+                "files that a plug-in uses beside it, and write their names out in its code."
+            ) from None
+    return archive.to_bytes()
+
+
+def load(path: Path, trust: bool, how_to_trust: str) -> Saved:
+    archive = Archive.read(path)
+    with refusing_damage(path):
+        try:
+            return _restore(archive, str(path), trust, how_to_trust)
+        except CellError as error:
+            raise InputError(f"{path}: It cannot be run: {error}.") from None
+        except (SettingsError, ValidationError) as error:
+            raise InputError(
+                f"{path}: This release does not understand it ({_first_problem(error)}). "
+                "Upgrade esn-campaign, or export the model again."
+            ) from None
+
+
+def _restore(archive: Archive, name: str, may_run_code: bool, how_to_trust: str = "") -> Saved:
+    description = Description.model_validate(archive.description)
+    reservoir = RESERVOIRS.parse(with_added_settings("reservoir", description.reservoir))
+    readout = READOUTS.parse(with_added_settings("readout", description.readout))
+    # The settings decide what runs, so they are asked, and not the list of files.
+    code = dict.fromkeys(plugin.file for plugin in _code(reservoir, readout))
+    if code and not may_run_code:
+        raise InputError(
+            f"{name}: This model holds Python code ({', '.join(code)}), which can do anything "
+            f"that you can. None has run. If you trust its author, {how_to_trust}."
+        )
+    pairs = zip(description.plugins, archive.plugins, strict=True)
+    plugins = {file: File(file, content) for file, content in pairs}
+    with pin_blas():
+        model = model_from(archive.arrays, reservoir, readout, description.seed, plugins)
+    _check_example(model, archive.arrays, name, bool(code))
+    return Saved(description, model, plugins)
+
+
+def _code(reservoir: Reservoir, readout: Readout) -> Iterator[PluginSettings]:
+    """A function that made a matrix is not needed again, since its weights are saved."""
+    return (each for each in plugins_in([reservoir, readout]) if not isinstance(each, Matrix))
+
+
+def _outputs(model: Model, inputs: Array) -> Float64:
+    with pin_blas():
+        return model.output_scaling.apply(model.predict(inputs))
+
+
+def _check_example(model: Model, arrays: Mapping[str, Array], name: str, has_code: bool) -> None:
+    found, expected = _outputs(model, arrays["example/inputs"]), arrays["example/outputs"]
+    if np.abs(found - expected).max() > _EXAMPLE_TOLERANCE * max(1, np.abs(expected).max()):
+        remedy = "Export it again, or use the release that saved it."
+        if has_code:
+            remedy = "Its plug-in must draw from its seed alone, and find the same libraries."
+        raise InputError(f"{name}: It does not predict what it did when it was saved. {remedy}")
+
+
+def _first_problem(error: SettingsError | ValidationError) -> str:
+    if isinstance(error, SettingsError):
+        return error.messages[0].rstrip(".")
+    first = error.errors()[0]
+    return f"{dotted(first['loc'])}: {first['msg']}"
