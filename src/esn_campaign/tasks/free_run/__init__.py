@@ -29,6 +29,13 @@ class FreeRun(Settings):
     def reported_step(self) -> int:
         return self.error_at or min(84, self.steps)
 
+    def within(self, test_rows: int) -> Self:
+        """Unless `steps` is stated, a forecast takes up at most a quarter of a file's test rows."""
+        if "steps" in self.model_fields_set:
+            return self
+        steps = min(self.steps, max(test_rows // 4, self.error_at or 1))
+        return self.model_copy(update={"steps": steps})
+
     def conflicts(self) -> Iterator[Problem]:
         if self.reported_step > self.steps:
             yield Problem(("error_at",), f"A forecast has only {self.steps} steps. Lower this.")

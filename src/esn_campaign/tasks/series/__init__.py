@@ -8,12 +8,15 @@ from ...errors import InputError, Problem, SettingsError, quoted
 from ...files import File, Files, Reader
 from ...model.scaling import Scaling
 from ...reading import Layout
+from ...reading.origin import Origin
 from ...settings import FOLDED, Whole, fold
 from ..base import MAX_STEPS, Outcome, Task, TrainFraction
 from ..forecast import forecast_data, forecast_outcome, rmse_names
+from ..free_run import CanRunFree
 from ..scores import NRMSE_DEFINITION
 from ..split import Split
-from ..supervised import Dataset, Supervised, Tested
+from ..supervised import Dataset, Tested
+from .checks import free_run_problems
 
 if TYPE_CHECKING:
     from .columns import Columns
@@ -31,7 +34,7 @@ _Names = Annotated[
 ]
 
 
-class Series(Supervised):
+class Series(CanRunFree):
     """Your own data: forecast columns, map some columns to others, or classify by a label column"""
 
     kind: Literal["series"] = "series"
@@ -64,12 +67,28 @@ class Series(Supervised):
     def conflicts(self) -> Iterator[Problem]:
         if self.label and self.target:
             yield Problem(("label",), "Give `label` to classify or `target` to predict, not both.")
+        if self.label and self.free_run:
+            yield Problem(("free_run",), "Classes cannot be fed back. Remove this, or `label`.")
         if self.separator not in (None, "tab", "space") and len(self.separator or "") != 1:
             yield Problem(("separator",), 'Write one character in quotes (";"), `tab` or `space`.')
         if self.rows is not None and not (len(self.rows) == 2 and 1 <= self.rows[0] < self.rows[1]):
             yield Problem(("rows",), "Give the first and the last row, such as [1, 500].")
 
+    def has_fixed_data(self) -> bool:
+        return True
+
+    def origin(self, files: Files) -> Origin:
+        if self.free_run:
+            message = "A recording cannot run free, since the device never saw these inputs."
+            raise SettingsError(Problem(("free_run",), f"{message} Remove this, or that arm."))
+        columns, training = self.columns(files), self._warmup(files) + self.split(files).train
+        rows = range(columns.rows.start, columns.rows.stop)
+        places = tuple(columns.input_places), tuple(columns.target_places)
+        return Origin(self.path, self._layout(), rows, training, *places, self.missing)
+
     def metrics(self) -> tuple[str, ...]:
+        if self.free_run:
+            return self.free_run_metrics(self.free_run)
         if self._has_pattern(self.target):  # only the file can say how many targets there are
             return ("nrmse",)
         return ("accuracy",) if self.label else ("nrmse", *rmse_names(len(self.target) or 1))
@@ -83,6 +102,8 @@ class Series(Supervised):
             raise SettingsError(Problem(("horizon",), message))
         remedy = f"{self.path} has {len(columns.inputs)} rows; lower `warmup` or use more data."
         if problems := list(split.shortfall("path", remedy)):
+            raise SettingsError(*problems)
+        if self.free_run and (problems := [*free_run_problems(self.free_run, columns, split.test)]):
             raise SettingsError(*problems)
         first = self._warmup(files) + split.gap
         training = columns.targets[first : first + split.train]
@@ -107,6 +128,11 @@ class Series(Supervised):
         if self.label:
             content = "\n".join(columns.classes[int(at)] for at in targets[:, 0]).encode()
         return {"shape": targets.shape, "targets": hashlib.sha256(content).hexdigest()}
+
+    def settled(self, files: Files) -> Self:
+        if not self.free_run:
+            return self
+        return self.model_copy(update={"free_run": self.free_run.within(self.split(files).test)})
 
     def aligned_with(self, others: Sequence[tuple[Task, Files]]) -> Self:
         """`others` includes this task. Only those that read the same table can share its rows."""
@@ -137,7 +163,7 @@ class Series(Supervised):
         target = self.label or ", ".join(self.target)
         details = [
             *([f"from column {', '.join(self.inputs)}"] if self.inputs else []),
-            f"horizon {self._describe_horizon()}",
+            self.free_run.describe() if self.free_run else f"horizon {self._describe_horizon()}",
             *([f"rows {self.rows[0]} to {self.rows[1]}"] if self.rows else []),
             f"{self.warmup} warm-up rows"
             if self.warmup is not None

@@ -41,8 +41,13 @@ class Columns:
     target_names: list[str]
     categories: list[list[str]]  # for each input column; none if it holds numbers
     classes: list[str]
-    target_is_input: bool
+    input_places: list[int]  # among the table's columns
+    target_places: list[int]
     remarks: list[str]
+
+    @property
+    def target_is_input(self) -> bool:
+        return bool({*self.input_places} & {*self.target_places})
 
     @property
     def channel_names(self) -> list[str]:
@@ -103,7 +108,8 @@ def take_columns(table: Table, request: Request) -> Columns:
         target_names=[table.names[at] or f"column {at + 1}" for at in targets],
         categories=[categories.get(at, []) for at in inputs],
         classes=categories.get(targets[0], []),
-        target_is_input=bool({*inputs} & {*targets}),
+        input_places=inputs,
+        target_places=targets,
         remarks=remarks + _describe(table, kept, categories, inputs, targets),
     )
 
