@@ -133,7 +133,7 @@ def test_narma_is_made_from_the_rescaled_input():
 
 def test_parity_reads_two_noisy_levels_as_bits():
     task = {"kind": "parity", "order": 2, "input": INPUT}
-    columns = {"in": BITS + 0.1 * NOISE, "v": 1.0 * (BITS == delayed(BITS, 1))}
+    columns = {"in": BITS + 0.1 * NOISE, "v": 1.0 * (delayed(BITS, 1) == BITS)}
     assert values(columns, task)["accuracy"] == 1
 
 

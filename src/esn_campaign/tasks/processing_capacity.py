@@ -78,7 +78,7 @@ class ProcessingCapacity(CanReadInput):
         u = self.uniform_or_played(replicate, start)
         probe = LinearProbe(replicate, u, start, ridge=0, centre=True)
         if self.input:
-            basis = orthonormal_polynomials(u, self.max_degree)
+            basis: Array = orthonormal_polynomials(u, self.max_degree)
         else:
             basis = np.polynomial.legendre.legvander(u.astype(np.float64), self.max_degree).T.copy()
         # [degree, delay, row]
