@@ -1,5 +1,8 @@
 """Inputs from a file, and recorded reservoirs, on made-up devices with known answers."""
 
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -238,3 +241,21 @@ def test_a_slight_dependence_is_marked():
 def test_a_recording_that_cannot_serve_is_refused(task, reservoir, message):
     with pytest.raises(InputError, match=message):
         experiment(device(broken=with_gap(NOISE)), task, reservoir)
+
+
+def test_an_experiment_travels_without_its_files():
+    chip = experiment(device())
+    sent = pickle.loads(pickle.dumps(replace(chip, files={})))
+    assert replace(sent, files=chip.files).run(1) == chip.run(1)
+
+
+def test_a_series_takes_no_state_from_its_input_or_its_target():
+    y = delayed(U, 2) + U.std() * NOISE
+    columns = device(y=y, copy=y)
+    columns["in"] = np.append([np.nan] * 5, U[5:])  # so that the series starts on a later row
+    task = {"kind": "series", "path": "chip.csv", "inputs": "in", "target": "y"}
+    chip = experiment(columns, task)
+    assert chip.replicate(1).dynamics.size == 3
+    line = values(columns, task, {"kind": "delay_line", "units": 4})
+    assert chip.run(1).values["r2"] == pytest.approx(line["r2"], abs=0.01)
+    assert line["r2"] == pytest.approx(0.5, abs=0.1)

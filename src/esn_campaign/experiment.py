@@ -25,6 +25,9 @@ class Experiment:
     files: Files
     histogram: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "task", self.task.settled(self.files))
+
     def settings(self) -> dict[str, Any]:
         """Every setting that is in force, defaults included."""
         sections = {"task": self.task, "reservoir": self.reservoir, "readout": self.readout}

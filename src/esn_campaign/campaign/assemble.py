@@ -33,7 +33,7 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
     # One plug-in's own file may also be among those that another one imports.
     by_name |= {file.name: file for file in files if isinstance(file, Source)}
     experiment = Experiment(
-        parts["task"].fitted_to(by_name),
+        parts["task"],
         parts["reservoir"],
         parts.get("readout"),
         by_name,

@@ -80,7 +80,7 @@ def _choose(
 def _why_no_state(table: Table, origin: Origin, at: int) -> str | None:
     if at in origin.inputs or at in origin.targets:
         return "is the input" if at in origin.inputs else "is the target"
-    if at in date_columns(table):
+    if at in date_columns(table) or tells_time(table, at):
         return "tells the time"
     if table.is_text(at, origin.missing):
         return "holds no numbers"
@@ -91,8 +91,6 @@ def _why_no_state(table: Table, origin: Origin, at: int) -> str | None:
         return "holds no numbers"
     if (training == training[0]).all():
         return "is constant"
-    if tells_time(table, at):
-        return "tells the time"
     for target in (each for each in origin.targets if table.is_numeric(each, origin.missing)):
         if np.array_equal(samples, _samples(table, origin, target), equal_nan=True):
             return "is a copy of the target"

@@ -61,8 +61,11 @@ class Task(Component):
         """A value for JSON that is equal for tasks that score the same targets, seed by seed."""
         return self.model_dump(mode="json", exclude=set(self.tunable))
 
-    def fitted_to(self, files: Files) -> Self:
-        """This task, with a value for each default that depends on its files."""
+    def settled(self, files: Files) -> Self:
+        """This task, with a value for each default that depends on its files.
+
+        A task that is settled already must not need its files, since it travels without them.
+        """
         return self
 
     def aligned_with(self, others: Sequence[tuple["Task", Files]]) -> Self:

@@ -46,8 +46,8 @@ class CanReadInput(Sampled, Seeded):
         elif self.seed is not None:
             yield Problem(("seed",), "An input from a file is not drawn at random. Remove this.")
 
-    def fitted_to(self, files: Files) -> Self:
-        if not self.input:
+    def settled(self, files: Files) -> Self:
+        if not self.input or {"samples", *self._lengths_for(0)} <= self.model_fields_set:
             return self
         steps = len(self.input.read(files).values)
         lengths = self._lengths_for(self._stated("samples", steps - self._stated("warmup", 0)))
@@ -59,7 +59,7 @@ class CanReadInput(Sampled, Seeded):
             return []
         file = read(self.input.path)
         files = {self.input.path: file}
-        if problems := list(self.fitted_to(files)._misfits(self.input, files)):
+        if problems := list(self.settled(files)._misfits(self.input, files)):
             raise SettingsError(*problems)
         return [file]
 
