@@ -185,3 +185,26 @@ def test_names_stay_whole_in_every_format(project, name):
     table = pd.read_parquet(name) if name.endswith("parquet") else pd.read_csv(name)
     assert {*table.seed} == {1, 2}
     assert table.seed_.tolist() == data.seed[table.row - 1].tolist()
+
+
+def test_a_recording_gives_predictions_at_its_rows_but_no_model(project):
+    played = np.random.default_rng(0).uniform(0, 5, 400)
+    held = np.repeat(played, 2)
+    data = pd.DataFrame({"Time": np.arange(800) / 4, "V": held, "node": np.sin(np.roll(held, 1))})
+    table = exported(
+        project,
+        """\
+        task: {kind: parity, order: 1, input: {path: river.csv, column: V, samples_per_input: 2}}
+        seeds: [1]
+        arms: {chip: {reservoir: {kind: recorded, states: node}}, other: {reservoir: cycle}}
+        """,
+        "--states",
+        "s.csv",
+        data=data,
+    )
+    assert table.Time.tolist() == data.Time[table.row - 1].tolist()
+    high = table.parity == "+1"
+    assert held[table.row[high] - 1].min() > held[table.row[~high] - 1].max()
+    for arm, message in (("chip", "only the device"), ("other", "rescales")):
+        options = "--only", f"arm={arm}", "--model", "m.esn"
+        assert message in project.cli("export", "c", *options, status=2).stderr

@@ -246,3 +246,18 @@ def test_a_model_takes_frames_and_arrays_and_is_saved_again_unchanged(project):
     assert model.forecast(frame, 3).index.equals(pd.date_range("2020-10-27", periods=3))
     model.save("again.esn")
     assert (project.folder / "again.esn").read_bytes() == (project.folder / "m.esn").read_bytes()
+
+
+def test_columns_without_names_are_taken_by_place_unless_that_is_ambiguous():
+    frame = river()[["Rain", "Level"]].assign(Twice=2 * river().Rain)
+    frame.index = pd.date_range("2020-01-01", periods=300)
+
+    def trained(data):
+        task = {"kind": "series", "data": data, "target": "Level", "inputs": ["Level", "Rain"]}
+        return esn_campaign.run({"task": task, "reservoir": "nvar", "seeds": [1]}).model()
+
+    model = trained(frame)
+    for array in (frame.to_numpy(), frame[model.inputs].to_numpy()):
+        assert (model.predict(array) == model.predict(frame).predicted_Level).all()
+    with pytest.raises(InputError, match="Name the columns"):
+        trained(frame[["Rain", "Level"]]).predict(frame[["Rain", "Level"]].to_numpy())

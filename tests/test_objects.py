@@ -132,3 +132,10 @@ def test_live_code_predicts_but_is_saved_only_if_its_weights_are_enough(project)
 def test_an_unusable_object_is_refused(section, message):
     with pytest.raises(InputError, match=message):
         run(SMALL | section)
+
+
+def test_a_numpy_function_is_an_activation():
+    sweep = {"reservoir.activation": ["tanh", np.tanh, np.sin]}
+    built_in, given, other = scores(SMALL | {"reservoir": CYCLE, "sweep": sweep})
+    assert given == pytest.approx(built_in, rel=1e-3)
+    assert other != given

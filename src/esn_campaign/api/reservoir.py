@@ -15,7 +15,7 @@ from ..plugins.source import Source
 from ..reservoirs import RESERVOIRS
 from ..reservoirs.base import Dynamics
 from ..runner.blas import pin_blas
-from ..settings import Seed, Settings, Whole
+from ..settings import Seed, Settings, Whole, fold
 
 _MOST_CHANNELS_TRIED = 1024
 
@@ -56,8 +56,8 @@ class Reservoir:
         channels: int | None = None,
         **settings: Any,
     ) -> None:
-        objects = Objects()
-        given = objects.convert({"reservoir": {"kind": kind, **settings}})
+        objects, folded = Objects(), {fold(name): value for name, value in settings.items()}
+        given = objects.convert({"reservoir": {"kind": kind, **folded}})
         self._options = _Options.parse(objects.convert({"seed": seed, "channels": channels}))
         self._settings = RESERVOIRS.parse(given["reservoir"])
         read = FolderReader(Path(), objects.files)

@@ -69,9 +69,12 @@ class Results:
         """The whole report as text: "terminal", "markdown", "html", "latex" or "json"."""
         return render(build_document(self._record, self.changes), self._record, format)
 
-    def figure(self, name: str = "comparison") -> "Figure":
-        """One of `figures`, as a new Matplotlib figure that can be changed and saved."""
+    def figure(self, name: str | None = None) -> "Figure":
+        """One of `figures`, or else the first, as a Matplotlib figure to change and save."""
         drawings = {drawing.name: drawing for drawing in figures_for(self._record)}
+        if not drawings:
+            raise InputError("No cell has a result to draw. See `cells.status` for the causes.")
+        name = name or next(iter(drawings))
         drawing = drawings.get(name.removesuffix(".svg"))
         if drawing is None:
             raise InputError(f"There is no figure {quoted(name)}. {suggestion(name, drawings)}")
@@ -100,11 +103,11 @@ class Results:
 
     def model(self, only: str | Sequence[str] = (), **selectors: Any) -> "TrainedModel":
         """The trained model of one cell, such as ``model(arm="A", seed=1)``."""
-        from ..exporting.cells import files_read_by, only_one
-        from ..exporting.trained_cell import train
+        from ..exporting.cells import files_read_by
+        from ..exporting.trained_cell import cell_for_a_model, train
         from ..saving.trained_model import TrainedModel
 
-        cell = only_one(self._choose(only, selectors), "A model")
+        cell = cell_for_a_model(self._choose(only, selectors))
         return TrainedModel(train(cell).saved, files_read_by(self._unchanged_campaign()))
 
     def __repr__(self) -> str:

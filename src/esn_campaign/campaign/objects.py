@@ -65,7 +65,7 @@ class Objects:
         if name in _SECTIONS and not isinstance(value, list | tuple):
             return self._section(name, value)
         if name in _CODE and (callable(value) or hasattr(value, "fit")):
-            return self._add(capture(value if callable(value) else _copies_of(value)))
+            return self._add(capture(_as_code(value)))
         if name in _DATA:
             file = self._add(_data_file(name, value))
             return {"path": file} if name == "input" else file
@@ -104,6 +104,17 @@ class Objects:
 
 def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _as_code(value: Any) -> Callable[..., Any]:
+    if not isinstance(value, np.ufunc):
+        return value if callable(value) else _copies_of(value)  # type: ignore[no-any-return]
+
+    def of_one_number(s: float) -> Any:  # a ufunc has further parameters, which cannot be compiled
+        return value(s)
+
+    of_one_number.__name__ = value.__name__
+    return of_one_number
 
 
 def _copies_of(estimator: Any) -> Callable[..., Any]:

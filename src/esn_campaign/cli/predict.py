@@ -29,6 +29,9 @@ def predict(
     saved = model_file.load(model, trust, "pass --trust")
     description = saved.description
     given = inputs.from_file(read_file(data), description.reading)
+    for at, column in zip(given.columns, description.reading.inputs, strict=True):
+        if given.table.names[at].casefold() != column.name.casefold():
+            tell(f"Took the {given.table.title(at)} for the model's input {column.name!r}.")
     if steps is None:
         made = predicting.predict(saved, given)
         first = [("row", np.arange(len(given.table.lines)) + 1), *made.times]

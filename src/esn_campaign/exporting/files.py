@@ -16,7 +16,7 @@ from ..saving.csv_text import csv_chunks
 from ..saving.output import refuse_precious, replacing
 from .cells import Chosen, only_one
 from .states import States, refuse_too_many, states_of
-from .trained_cell import train
+from .trained_cell import cell_for_a_model, train
 
 _Made = TypeVar("_Made")
 
@@ -74,10 +74,9 @@ def _check(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> Non
         refuse_precious(path, used)
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two of the files to write are the same. Give each a name of its own.")
-    if wanted.predictions or wanted.model:
+    if wanted.predictions:
         for cell in cells:
             _ = cell.supervised
-    if wanted.predictions:
         _check_format(wanted.predictions, ())
     if wanted.states:
         _check_format(wanted.states, (".npy", ".npz"))
@@ -85,7 +84,7 @@ def _check(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> Non
         if wanted.states.suffix.lower() == ".npy":
             only_one(cells, "A .npy file, unlike .npz or .csv,")
     if wanted.model:
-        only_one(cells, "A model")
+        cell_for_a_model(cells)
 
 
 def _check_format(path: Path, arrays: tuple[str, ...]) -> None:

@@ -1,12 +1,16 @@
 """Where a task's steps came from: the rows of the user's table, or a generator."""
 
+import numpy as np
+
 from ..files import Files
 from ..numerics.arrays import Array
 from ..reading import read_table
+from ..reading.dates import date_columns
 from ..reading.table import Table
 from ..saving.description import Input, Reading
 from ..saving.times import Named, times_at
 from ..tasks.base import Task
+from ..tasks.input_file import CanReadInput
 from ..tasks.series import Series
 from ..tasks.series.roles import choose_roles
 from ..tasks.supervised import Dataset
@@ -14,6 +18,9 @@ from ..tasks.supervised import Dataset
 
 def places_of(task: Task, files: Files, steps: Array) -> Named:
     """Each step's row, counted from 1, and its date. Step 0 is the first of the warm-up."""
+    if isinstance(task, CanReadInput) and (origin := task.origin(files)):
+        table, rows = read_table(files[origin.path], origin.layout), np.asarray(origin.rows)[steps]
+        return [("row", rows + 1), *times_at(table, origin.inputs, rows)]
     if not isinstance(task, Series):
         return [("row", steps + 1)]
     table, inputs, targets = _roles(task, files)
@@ -31,6 +38,7 @@ def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
         inputs=[Input(name=name, position=at, categories=own) for name, at, own in described],
         width=table.width,
         named=all(table.names[at] for at in positions),
+        dates=date_columns(table),
         layout=task._layout(),
         missing=task.missing,
         fill=task.fill,

@@ -35,7 +35,7 @@ def refuse_too_many(cells: Sequence[Chosen]) -> None:
     count = 0
     for cell in cells:
         task, files = cell.experiment.task, cell.experiment.files
-        units = cell.experiment.reservoir.width(task.channels(files), files)
+        units = cell.experiment.bound_reservoir().width(task.channels(files), files)
         count += (units or 0) * sum(task.split(files))
     if count > MAX_VALUES:
         raise InputError(

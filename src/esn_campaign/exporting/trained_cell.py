@@ -1,13 +1,16 @@
 """Train a cell as its task does, and keep the predictions and the model."""
 
+from collections.abc import Sequence
 from importlib import metadata
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..model.model import Model
 from ..numerics.arrays import Array, Float64
+from ..reservoirs.recorded import recording_in
 from ..saving.description import Description
 from ..saving.model_file import Saved, needed_files
 from ..saving.output import frame_of
@@ -16,15 +19,33 @@ from ..saving.times import Named
 from ..tasks import supervised
 from ..tasks.free_run import CanRunFree, FreeRun
 from ..tasks.free_run.evaluation import scored_starts, train_for_free_runs
+from ..tasks.input_file import CanReadInput
 from ..tasks.replicate import Replicate
 from ..tasks.supervised import Dataset
-from .cells import Chosen
+from .cells import Chosen, only_one
 from .origin import places_of, reading_of
 
 
 class TrainedCell(NamedTuple):
     predictions: pd.DataFrame  # those that were scored, beside the true values
     saved: Saved
+
+
+def cell_for_a_model(cells: Sequence[Chosen]) -> Chosen:
+    """The only one, if its model could be right for other data."""
+    tasks = [cell.supervised for cell in cells]
+    cell = only_one(cells, "A model")
+    if recording_in(cell.experiment.reservoir):
+        raise InputError(
+            "A recorded reservoir gives no model, since only the device could respond to other "
+            "inputs. Its predictions and states can be exported."
+        )
+    if isinstance(tasks[0], CanReadInput) and tasks[0].input:
+        raise InputError(
+            "This task rescales its `input`, so its model would not take the file's units. "
+            "Remove `input`, or put the target in the file and use the task `series`."
+        )
+    return cell
 
 
 def train(cell: Chosen) -> TrainedCell:

@@ -24,6 +24,7 @@ class Reading(_Part):
     inputs: list[Input]
     width: int  # of the table that the model was trained on
     named: bool  # whether that table had a header, whose names other tables must then have
+    dates: list[int] = []  # the positions of its columns of dates
     layout: Layout = Layout()
     missing: tuple[str, ...] = ()
     fill: str | None = None

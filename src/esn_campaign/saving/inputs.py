@@ -1,6 +1,5 @@
 """Take a model's inputs from a table that it was not trained on."""
 
-import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,11 @@ from ..errors import InputError, quoted, suggestion
 from ..files import File
 from ..numerics.arrays import Array, Float64
 from ..reading import Layout, read_table
-from ..reading.dates import date_columns
-from ..reading.order import check_order, refuse_summaries, tells_time
+from ..reading.order import check_order, refuse_summaries
 from ..reading.table import Table
-from ..settings import fold
 from ..tasks.series.roles import listed
 from .description import Input, Reading
+from .matching import find_columns
 
 
 class Inputs(NamedTuple):
@@ -30,7 +28,7 @@ def from_file(file: File, reading: Reading) -> Inputs:
     for layout in dict.fromkeys([Layout(decimal=reading.layout.decimal), reading.layout, Layout()]):
         try:
             table = read_table(file, layout)
-            columns = _find_columns(table, reading)
+            columns = find_columns(table, reading)
         except InputError as error:
             refusals.append(error)
         else:
@@ -39,46 +37,7 @@ def from_file(file: File, reading: Reading) -> Inputs:
 
 
 def from_table(table: Table, reading: Reading) -> Inputs:
-    return _take(table, _find_columns(table, reading), reading)
-
-
-def _find_columns(table: Table, reading: Reading) -> list[int]:
-    names, positions = [c.name for c in reading.inputs], [c.position for c in reading.inputs]
-    as_trained = table.width == reading.width
-    if as_trained and [table.names[at] for at in positions] == names:
-        return positions
-    matches = [_named(table, name) for name in names]
-    if all(len(found) == 1 for found in matches):
-        return [found[0] for found in matches]
-    if table.headers and (reading.named or any(matches)):
-        name, found = next(pair for pair in zip(names, matches, strict=True) if len(pair[1]) != 1)
-        if found:
-            raise InputError(f"{table.name} has {len(found)} columns {quoted(name)}. Keep one.")
-        raise InputError(
-            f"{table.name} has no column {quoted(name)}, which the model needs. "
-            f"It has {listed(table, range(table.width))}. Add the column, or correct its name."
-        )
-    # Without names on both sides, only the columns' places are left to go by.
-    dates = date_columns(table)
-    if as_trained and not {*dates} & {*positions}:
-        return positions
-    left = [at for at in table.filled_columns() if at not in dates]
-    if len(left) > len(names):
-        left = [at for at in left if not (table.names[at] and tells_time(table, at))]
-    if len(left) == len(names):
-        return left
-    raise InputError(
-        f"{table.name} has {len(left)} column(s) of data, and the model needs {len(names)}: "
-        f"{', '.join(names[:30])}. Give just those, in this order or under these names."
-    )
-
-
-def _named(table: Table, name: str) -> list[int]:
-    def plain(text: str) -> str:
-        return str(fold(unicodedata.normalize("NFKC", text)))
-
-    exact = [at for at, each in enumerate(table.names) if each == name]
-    return exact or [at for at, each in enumerate(table.names) if plain(each) == plain(name)]
+    return _take(table, find_columns(table, reading), reading)
 
 
 def _take(table: Table, columns: list[int], reading: Reading) -> Inputs:
@@ -87,7 +46,7 @@ def _take(table: Table, columns: list[int], reading: Reading) -> Inputs:
     values = np.column_stack([_values(table, at, column, reading) for at, column in pairs])
     if reading.check_dates:
         check_order(table, columns)
-    _refuse_any(table, columns, np.isinf(values), "has an infinite value. Correct it.")
+    _refuse_any(table, columns, np.abs(values) > 1e100, "has a huge value. Correct it.")
     gaps = np.isnan(values)
     complete = np.flatnonzero(~gaps.any(axis=1))
     if not len(complete):

@@ -1,0 +1,66 @@
+"""Which columns of a table are a model's inputs."""
+
+import unicodedata
+
+from ..errors import InputError, quoted
+from ..reading.dates import date_columns
+from ..reading.order import tells_time
+from ..reading.table import Table
+from ..settings import fold
+from ..tasks.series.roles import listed
+from .description import Reading
+
+
+def find_columns(table: Table, reading: Reading) -> list[int]:
+    """By name, or by place if either the table or the training data has no names."""
+    names, positions = [c.name for c in reading.inputs], [c.position for c in reading.inputs]
+    if table.width == reading.width and [table.names[at] for at in positions] == names:
+        return positions
+    matches = [_named(table, name) for name in names]
+    if all(len(found) == 1 for found in matches):
+        return [found[0] for found in matches]
+    if not (table.headers and (reading.named or any(matches))):
+        return _by_place(table, reading)
+    name, found = next(pair for pair in zip(names, matches, strict=True) if len(pair[1]) != 1)
+    if found:
+        raise InputError(f"{table.name} has {len(found)} columns {quoted(name)}. Keep one.")
+    raise InputError(
+        f"{table.name} has no column {quoted(name)}, which the model needs. "
+        f"It has {listed(table, range(table.width))}. Add the column, or correct its name."
+    )
+
+
+def _named(table: Table, name: str) -> list[int]:
+    def plain(text: str) -> str:
+        return str(fold(unicodedata.normalize("NFKC", text)))
+
+    exact = [at for at, each in enumerate(table.names) if each == name]
+    return exact or [at for at, each in enumerate(table.names) if plain(each) == plain(name)]
+
+
+def _by_place(table: Table, reading: Reading) -> list[int]:
+    """Dates apart, the table has all columns of the training data, or only the inputs."""
+    names, positions = [c.name for c in reading.inputs], [c.position for c in reading.inputs]
+    dates = date_columns(table)
+    found = [at for at in range(table.width) if at not in dates]
+    trained = [at for at in range(reading.width) if at not in reading.dates or at in positions]
+    wanted = ", ".join(names[:30])
+    if len(found) == len(trained):
+        columns = [found[trained.index(at)] for at in positions]
+        if reading.named and len(found) == len(names) and columns != found:
+            raise InputError(
+                f"{table.name} has no column names, and the model's inputs ({wanted}) were in "
+                "another order in its training data, so either could be meant. Name the columns."
+            )
+        return columns
+    if table.width == reading.width and not dates:  # such as year and month, without their names
+        return positions
+    found = [at for at in table.filled_columns() if at not in dates]
+    if len(found) > len(names):
+        found = [at for at in found if not (table.names[at] and tells_time(table, at))]
+    if len(found) == len(names):
+        return found
+    raise InputError(
+        f"{table.name} has {len(found)} column(s) of data, and the model needs {len(names)}: "
+        f"{wanted}. Give just those, in this order or under these names."
+    )
