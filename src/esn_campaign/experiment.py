@@ -26,7 +26,8 @@ class Experiment:
     histogram: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "task", self.task.settled(self.files))
+        if self.files:  # on its way to a worker it has none, and is settled already
+            object.__setattr__(self, "task", self.task.settled(self.files))
 
     def settings(self) -> dict[str, Any]:
         """Every setting that is in force, defaults included."""

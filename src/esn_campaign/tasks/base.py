@@ -62,10 +62,7 @@ class Task(Component):
         return self.model_dump(mode="json", exclude=set(self.tunable))
 
     def settled(self, files: Files) -> Self:
-        """This task, with a value for each default that depends on its files.
-
-        A task that is settled already must not need its files, since it travels without them.
-        """
+        """This task, with a value for each default that depends on its files."""
         return self
 
     def aligned_with(self, others: Sequence[tuple["Task", Files]]) -> Self:

@@ -47,7 +47,7 @@ class CanReadInput(Sampled, Seeded):
             yield Problem(("seed",), "An input from a file is not drawn at random. Remove this.")
 
     def settled(self, files: Files) -> Self:
-        if not self.input or {"samples", *self._lengths_for(0)} <= self.model_fields_set:
+        if not self.input:
             return self
         steps = len(self.input.read(files).values)
         lengths = self._lengths_for(self._stated("samples", steps - self._stated("warmup", 0)))
