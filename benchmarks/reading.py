@@ -28,6 +28,7 @@ def _prepare() -> None:
 
 def large_files() -> Table:
     shapes = {
+        "1 column": (11_000_000, 1, False),
         "10 columns": (1_065_000, 10, False),
         "500 columns": (21_300, 500, False),
         "dates and 3 columns": (2_075_000, 3, True),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
-from test_series import DAYS, PLAIN, VALUES, read, replace_line, table
+from test_series import DAYS, PLAIN, VALUES, comma, read, replace_line, table
 
 from esn_campaign.errors import InputError
 from esn_campaign.files import File
@@ -19,6 +19,7 @@ from esn_campaign.tasks.series.columns import Request, take_columns
 
 HOURS = pd.date_range("2021-10-30", periods=60, freq="h")
 MONTHS = pd.date_range("2001-01-01", periods=60, freq="MS")
+RESTART = "`sequence`.*`check_dates: false`"
 FRAME = pd.DataFrame({"date": pd.to_datetime(DAYS), "temp": VALUES})
 
 
@@ -89,6 +90,9 @@ def test_the_hour_that_repeats_in_autumn_is_kept(zone, step):
         table("date,450"),
         table("date,T"),
         timed(np.arange(60) / 2, "t y", " ").replace(".", ","),
+        table("date y", " ", number=comma),
+        table("date,note,y", number="a;b|c,{}".format),
+        table("name,450"),
         timed([f"{2000 + n // 10},{n % 10}" for n in range(60)], "year,doy,y"),
         table('date,"air\ntemperature"'),
         table("Year,rate", number="{}%".format),
@@ -119,7 +123,12 @@ def two_sensors(times, interleaved):
         ("450,550\n" + "".join(f"{v + 0.001},0.5\n" for v in VALUES), "line 1: .*skip_lines"),
         (table("date,y,note", number='{},"'.format), "line 2: A quote"),
         (table("date,y,note", number='{},"a\nb"'.format).replace("-01-05", "-01-04"), "line 10:"),
-        *((two_sensors(t, i), "`sequence`") for t in (DAYS, range(60)) for i in (True, False)),
+        *((two_sensors(t, i), RESTART) for t in (DAYS, range(60)) for i in (True, False)),
+        (timed([*range(30)] * 2, "time,y"), f"line 32: .*{RESTART}"),
+        (timed(["oops", *range(1, 60)], "time,y"), "line 2: .*like a row of data"),
+        (timed(["oops", *DAYS[1:]], "a,b"), "line 2: .*like a row of data"),
+        (timed(["oops", *DAYS[1:]], "").strip(), "line 1: .*like a row of data"),
+        ("t,y\noops,10\n" + "".join(f"{n},{n % 17}\n" for n in range(60)), "line 2: .*like a row"),
     ],
     ids=lambda value: value[:20],
 )
@@ -220,3 +229,20 @@ def test_arms_are_kept_to_the_rows_that_all_have(monkeypatch, fill):
     assert aligned[0].columns(files).targets[:, 0].tolist() == VALUES[5:50].tolist()
     assert arms[0].aligned_with([(arms[0], files)] * 2) is arms[0]
     assert len(parses) == 1
+
+
+def test_a_comma_between_a_date_and_a_count_is_no_decimal_mark():
+    text = table(None, date="%d %b %Y", number=int)
+    assert read(text).targets[:, 0].tolist() == np.floor(VALUES).tolist()
+
+
+def test_a_time_that_starts_again_is_read_on_request():
+    columns = read(timed([*range(30)] * 2, "time,y"), check_dates=False)
+    assert columns.targets[:, 0].tolist() == VALUES.tolist()
+
+
+def test_a_long_file_keeps_its_line_numbers():
+    rows = [f"{n},{n % 7}.5,ok" for n in range(5000)]
+    rows[10], rows[2000], rows[4000] = '10,0.5,"a\nb"', "# checked", "4000,oops,ok"
+    with pytest.raises(InputError, match=r"line 4003: .*'oops'"):
+        read("\n".join(["step,y,note", *rows]), target="y")

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -33,8 +34,7 @@ def date_columns(table: "Table") -> list[int]:
         samples = ((at, table.sample(at)) for at in columns)
         return [at for at, s in samples if sum(bool(form.match(c)) for c in s) > 0.95 * len(s)][:1]
 
-    texts = [at for at in range(table.width) if table.cells[at].dtype.kind not in "fiu"]
-    texts = [at for at in texts if not table.is_numeric(at)]
+    texts = [at for at in range(table.width) if at not in table.plain and not table.is_numeric(at)]
     compact = [at for at, name in enumerate(names) if name == "date"]
     dates = first(_DATE, texts) or first(re.compile(r"[12]\d{3}[01]\d[0-3]\d(\.0)?$"), compact)
     parts = [names.index(part) for part in takewhile(names.__contains__, _PARTS)]
@@ -95,8 +95,11 @@ def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
         )
         return _unwrapped(_in_utc(times)) if "%y" in form else _in_utc(times)
 
-    if re.match(r"\d{4}-\d\d-\d\d", example) and not np.isnat(times := read("ISO8601")).any():
-        return [times]
+    if re.match(r"\d{4}-\d\d-\d\d", example):
+        with suppress(ImportError, ValueError):  # Arrow is eight times as fast, but knows no zones
+            return [texts.astype("timestamp[us][pyarrow]").to_numpy("datetime64[us]")]
+        if not np.isnat(times := read("ISO8601")).any():
+            return [times]
     if re.fullmatch(r"\d{4}[- ]?W\d\d?", example, re.I):
         texts = texts.str.replace(r"[- ]?[Ww]", " ", regex=True) + " 1"
         return [read("%G %V %u")]

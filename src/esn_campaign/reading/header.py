@@ -2,11 +2,12 @@
 
 import csv
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
-from .numbers import decimal_mark, is_gap, is_quantity, is_word, mostly_numbers
+from .numbers import decimal_mark, is_gap, is_number, is_quantity, is_word, mostly_numbers
 from .time_columns import is_time_name
 
 
@@ -26,6 +27,26 @@ class Sample:
 
     rows: list[list[str]]
     separator: str
+
+    @classmethod
+    def of(cls, lines: list[str], separator: str) -> "Sample":
+        rows = [split(line, separator) for line in lines]
+        width = Counter(map(len, rows)).most_common(1)[0][0]
+        return cls([cells for cells in rows if len(cells) == width], separator)
+
+    @classmethod
+    def with_any_separator(cls, lines: list[str], top: list[str]) -> "Sample":
+        """Commas and spaces come last, since numbers and dates have them too."""
+        for separator in ";\t|":
+            sample = cls.of(lines, separator)
+            if len(sample.columns) > 1 and any(sample.numeric):
+                return sample
+        by_commas, by_spaces = cls.of(lines, ","), cls.of(lines, " ")
+        if len(by_spaces.columns) == 1:
+            return by_commas if len(by_commas.columns) > 1 else cls.of(lines, "\t")
+        if len(by_commas.columns) == 1 or _commas_belong_to_numbers(by_spaces, top):
+            return by_spaces
+        return by_commas
 
     @cached_property
     def columns(self) -> list[tuple[str, ...]]:
@@ -84,6 +105,27 @@ class Sample:
             )
         return None
 
+    def damaged_row(self, above: list[str], headers: list[list[str]]) -> int | None:
+        """The last line above the data, if it could be the first row with text in one cell."""
+        rows = [at for at, line in enumerate(above) if line.strip() and not self.is_comment(line)]
+        cells = split(above[rows[-1]], self.separator) if rows else []
+        if len(cells) < self._filled_width or self._is_numbering(cells):
+            return None
+        named = cells == next(iter(headers), None)
+        if named and any(map(is_time_name, cells)):
+            return None
+
+        def like_data(cell: str, column: tuple[str, ...]) -> bool:
+            if not cell.isdecimal():
+                return is_number(cell)
+            # Whole numbers serve as names too, and 1 as a unit.
+            alike = any(each.isdecimal() and len(each) == len(cell) for each in column)
+            return alike or not (named or cell == "1")
+
+        pairs = compress(zip(cells, self.columns, strict=False), self.numeric)
+        count = sum(like_data(cell, column) for cell, column in pairs)
+        return rows[-1] if count >= max(sum(self.numeric) - 1, 1) else None
+
     def _is_data(self, cells: list[str]) -> bool:
         """Whether a row is dated like the others, or else has numbers where they have."""
         for at, (cell, usual) in enumerate(zip(cells, self.rows[0], strict=False)):
@@ -126,6 +168,15 @@ class Sample:
         if self.separator == " " and counted and line.startswith('"') and len(cells) == width - 1:
             return ["", *cells]  # R leaves its row numbers without a name
         return cells if len(cells) >= width else []
+
+
+def _commas_belong_to_numbers(by_spaces: Sample, top: list[str]) -> bool:
+    """As in `0,5 20,1`, but not in `1, 20` or `1 Jan 2021,20`, nor below `date,value`."""
+    cells = list(chain.from_iterable(by_spaces.rows))
+    above = [word for line in top if line[:1] != "#" for word in line.split() if "," in word[:-1]]
+    if "," in top[0] and any(map(is_word, cells)):
+        return False
+    return all(is_number(c) and c == c.strip(",") for c in cells + above if "," in c)
 
 
 def _form(cell: str) -> str:

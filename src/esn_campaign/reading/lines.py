@@ -1,7 +1,9 @@
 """A text file's rows, one to a line, each with the number that an editor shows for it."""
 
+import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,72 +12,69 @@ from ..numerics.arrays import Array
 from ..text import decode
 
 _QUOTED_CELL = rb'(?<![^\n,;|\t ])"[^"]*(?:""[^"]*)*"(?![^\n,;|\t ])'
+_ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 
 
 class Lines(NamedTuple):
-    data: bytes  # in UTF-8
-    ends: Array  # where each line ends in `data`
+    data: bytes  # in UTF-8, with a break after every line
     numbers: Array
-    start: int = 0  # of the first line; a large file is not copied to cut its top off
 
     @classmethod
     def of(cls, content: bytes, name: str, skip: int) -> "Lines":
         text = decode(content, name)
-        if "\r" in text:
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-        data = text.encode()
+        # A large file is copied only if it needs a change.
+        data = content if text.isascii() and len(text) == len(content) else text.encode()
         del text
-        data = content if data == content else data  # so as not to hold it twice
-        if not re.search(rb"[^\x1a \t\n]\n?\Z", data[-2:]):
-            data = data.rstrip(b"\x1a \t\n")
-        ends = _line_ends(data)
-        lines = cls(data, ends, np.arange(1, len(ends) + 1, dtype=np.int32)).after(skip)
-        return lines.replace(_QUOTED_CELL, _in_one_line) if len(lines.open_quotes()) else lines
+        if b"\r" in data:
+            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not re.fullmatch(rb"[^\x1a \t\n]\n", data[-2:]):
+            data = data.rstrip(b"\x1a \t\n") + b"\n"
+        lines = cls(data, np.arange(1, data.count(b"\n") + 1, dtype=np.int32)).after(skip)
+        return lines if lines.open_quote() is None else lines.replace(_QUOTED_CELL, _in_one_line)
 
-    def text(self, at: int) -> str:
-        return self.data[self.ends[at - 1] + 1 if at else self.start : self.ends[at]].decode()
+    def texts(self) -> Iterator[str]:
+        return (line.decode().removesuffix("\n") for line in io.BytesIO(self.data))
+
+    def text(self, row: int) -> str:
+        return next(islice(self.texts(), row, None), "")
+
+    def spread(self, count: int) -> list[str]:
+        """About so many lines, from all along the file."""
+        if len(self.numbers) <= 10 * count:
+            return list(self.texts())[:: len(self.numbers) // count | 1]
+        stream, found = io.BytesIO(self.data), []
+        for place in range(0, len(self.data), len(self.data) // count):
+            stream.seek(place)
+            stream.readline()  # the rest of a line
+            found.append(stream.readline().decode().removesuffix("\n"))
+        return found
 
     def after(self, count: int) -> "Lines":
-        if not count:
-            return self
-        start = self.ends[min(count, len(self.ends)) - 1] + 1
-        return Lines(self.data, self.ends[count:], self.numbers[count:], int(start))
+        start = sum(map(len, islice(io.BytesIO(self.data), count)))
+        return Lines(self.data[start:], self.numbers[count:])
 
-    def open_quotes(self) -> Array:
-        """The lines that have an odd number of quotes."""
+    def open_quote(self) -> int | None:
+        """The first row that has an odd number of quotes."""
         if b'"' not in self.data:
-            return np.array([], int)
-        before = np.searchsorted(_positions(self.data, '"'), np.append(self.start, self.ends))
-        return np.flatnonzero(np.diff(before) % 2)
-
-    def any_starts_with(self, characters: bytes) -> bool:
-        """Of the lines after the first."""
-        firsts = np.frombuffer(self.data, np.uint8)[self.ends[:-1] + 1]
-        return bool(np.isin(firsts, list(characters)).any())
+            return None
+        unpaired = self.data.translate(None, _ALL_BUT_QUOTES_AND_BREAKS).replace(b'""', b"")
+        return unpaired.index(b'"') if b'"' in unpaired else None
 
     def replace(self, pattern: bytes, change: Callable[[re.Match[bytes]], bytes]) -> "Lines":
         """`change` returns a match as it is, or without any of its line breaks."""
         lost: list[int] = []
-        ends = self.ends - self.start
+        row = place = 0
 
         def noting(match: re.Match[bytes]) -> bytes:
+            nonlocal row, place
             if (new := change(match)) != match[0]:
-                lost.extend(range(*np.searchsorted(ends, np.array(match.span(), np.int32))))
+                row += self.data.count(b"\n", place, match.start())
+                place = match.start()
+                lost.extend(range(row + 1, row + 1 + match[0].count(b"\n")))
             return new
 
-        data = re.sub(pattern, noting, self.data[self.start :])
-        if not lost:
-            return self
-        return Lines(data, _line_ends(data), np.delete(self.numbers, np.add(lost, 1)))
-
-
-def _positions(data: bytes, character: str) -> Array:
-    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character)).astype(np.int32)
-
-
-def _line_ends(data: bytes) -> Array:
-    ends = _positions(data, "\n")
-    return ends if data.endswith(b"\n") else np.append(ends, np.int32(len(data)))
+        data = re.sub(pattern, noting, self.data)
+        return Lines(data, np.delete(self.numbers, lost)) if lost else self
 
 
 def _in_one_line(cell: re.Match[bytes]) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,12 +32,13 @@ def is_gap(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_possible_marks(cell))
+    return bool(_WITH_MARK["."].fullmatch(cell) or _possible_marks(cell))
 
 
+@lru_cache(maxsize=4096)  # the same sample of a column is asked about many times
 def is_quantity(cell: str) -> bool:
     """Whether it is a number, with or without a unit."""
-    return is_number(_without_unit(cell))
+    return is_number(cell) or is_number(_without_unit(cell))
 
 
 def is_word(cell: str) -> bool:

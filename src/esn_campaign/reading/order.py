@@ -15,7 +15,11 @@ from .table import Table
 from .time_columns import is_clock_name, is_doubtful_name, is_time_name
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.I)
-_REMEDY = "Sort the rows by time, with each once, or set `check_dates: false`."
+_AS_THEY_ARE = "To take the rows as they stand, set `check_dates: false`."
+_REMEDY = (
+    "Sort the rows by time, with each once. If the file holds several series, name the column "
+    f"that tells them apart as `sequence`. {_AS_THEY_ARE}"
+)
 
 
 def tells_time(table: Table, at: int) -> bool:
@@ -36,10 +40,10 @@ def refuse_summaries(table: Table) -> None:
     """A last row that is named as a total, or that is the sum of the others."""
     last = len(table.cells) - 1
     for at in range(table.width):
-        cells = table.cells[at]
-        for row in range(max(last - 3, 0), last + 1):
-            if _SUMMARY.fullmatch(str(cells.iloc[row])) and (cells == cells.iloc[row]).sum() == 1:
-                raise table.refusal(row, "This row is a summary. Remove it.")
+        if at not in table.plain:
+            for row, cell in enumerate(table.cells[at].iloc[-4:], max(last - 3, 0)):
+                if _SUMMARY.fullmatch(str(cell)) and (table.cells[at] == cell).sum() == 1:
+                    raise table.refusal(row, "This row is a summary. Remove it.")
         if not table.is_numeric(at):
             continue
         values = _numbers_if_any(table, at)
@@ -94,7 +98,7 @@ def _check_dates(table: Table, dates: Array, used: Collection[int]) -> list[str]
             "row, or set `check_dates: false`.",
         )
     remarks = [f"Dates run from {text(0)} to {text(-1)}."]
-    steps = np.diff(dates).astype(np.int64)
+    steps = np.diff(dates).view(np.int64)
     wrong = steps <= 0
     if wrong.any():
         _refuse_several_series(table, dates, [*columns, *used])
@@ -145,7 +149,7 @@ def _refuse_several_series(table: Table, times: Array, taken: Collection[int]) -
         if 1 < len(names) <= len(times) / 5 and forwards.all() and overlap:
             raise InputError(
                 f"{table.name}: It holds {len(names)} series, told apart by the {table.title(at)}. "
-                "Name that column as `sequence`, or keep one series in the file."
+                f"Name that column as `sequence`, or keep one series in the file. {_AS_THEY_ARE}"
             )
 
 

@@ -69,10 +69,18 @@ class Table:
         """Each row's date, in UTC if it has a zone, or NaT. Times of day alone give durations."""
         return read_dates(self)
 
+    @cached_property
+    def plain(self) -> dict[int, Array]:
+        """The columns that are stored as numbers. The others hold dates or text."""
+        columns = enumerate(column for _, column in self.cells.items())
+        return {at: column.to_numpy() for at, column in columns if column.dtype.kind in "fiu"}
+
     def without_empty_rows(self) -> "Table":
-        empty = (self.cells.isna() | (self.cells == "")).all(axis=1).to_numpy()
-        if not empty.any():
-            return self
+        empty = np.ones(len(self.cells), bool)
+        for _, cells in self.cells.items():
+            empty &= (cells.isna() | (cells == "")).to_numpy()
+            if not empty.any():
+                return self
         return replace(self, cells=self.cells[~empty], lines=self.lines[~empty])
 
     def title(self, at: int) -> str:
@@ -83,7 +91,7 @@ class Table:
 
     def find(self, wanted: str, setting: str) -> list[int]:
         """The column with this name, else with this number, else those that match the pattern."""
-        for spell in (str, _plain):
+        for spell in (str, _folded):
             for header in self.headers:
                 names = enumerate(header[: self.width])
                 found = [at for at, name in names if spell(name) == spell(wanted)]
@@ -94,7 +102,7 @@ class Table:
                     raise SettingsError(Problem((setting,), f"{self.name} {fault}"))
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
             return [int(wanted) - 1]
-        for spell in (str, _plain):
+        for spell in (str, _folded):
             pattern = spell(wanted).replace("[", "[[]")  # names have brackets for their units
             if found := [at for at, n in enumerate(self.names) if fnmatchcase(spell(n), pattern)]:
                 return found
@@ -115,13 +123,13 @@ class Table:
         return list(range(self.width if self.names[last] or self.sample(last) else last))
 
     def is_numeric(self, at: int, missing: Sequence[str] = ()) -> bool:
-        if self.cells[at].dtype.kind in "fiu":
-            return bool(self.cells[at].notna().any())
+        if at in self.plain:
+            return not np.isnan(self.plain[at]).all()
         return numbers.mostly_numbers(c for c in self.sample(at) if not _is_missing(c, missing))
 
     def is_text(self, at: int, missing: Sequence[str] = ()) -> bool:
         """Whether it holds words or the like. Damaged numbers, such as (21) or <0.5, are none."""
-        if self.cells[at].dtype.kind in "fiu":
+        if at in self.plain:
             return not self.is_numeric(at)
         cells = [cell for cell in self.sample(at) if not _is_missing(cell, missing)]
         damaged = any(re.fullmatch(r"[^\w#]*\d+([.,]\d+)?\W*", cell) for cell in cells)
@@ -129,8 +137,8 @@ class Table:
 
     def numbers(self, at: int, missing: Sequence[str] = ()) -> Float64:
         """A column with NaN for its gaps, which include the values in `missing`."""
-        if self.cells[at].dtype.kind in "fiu":
-            values = self.cells[at].to_numpy(np.float64)
+        if at in self.plain:
+            values = np.asarray(self.plain[at], np.float64)
         else:
             codes, cells = self._distinct(at)
             filled = [not (numbers.is_gap(c) or _is_missing(c, missing)) for c in cells]
@@ -209,5 +217,5 @@ def _is_missing(cell: str, missing: Sequence[str]) -> bool:
     return any(cell.casefold() == each.casefold() for each in missing)
 
 
-def _plain(name: str) -> str:
+def _folded(name: str) -> str:
     return str(fold(unicodedata.normalize("NFKC", name)))
