@@ -108,7 +108,7 @@ def _is_list(value: Any) -> bool:
 
 def _as_code(value: Any) -> Callable[..., Any]:
     if not isinstance(value, np.ufunc):
-        return value if callable(value) else _copies_of(value)  # type: ignore[no-any-return]
+        return value if callable(value) else _copies_of(value)
 
     def of_one_number(s: float) -> Any:  # a ufunc has further parameters, which cannot be compiled
         return value(s)

@@ -6,13 +6,11 @@ from ..files import Files
 from ..numerics.arrays import Array
 from ..reading import read_table
 from ..reading.dates import date_columns
-from ..reading.table import Table
 from ..saving.description import Input, Reading
 from ..saving.times import Named, times_at
 from ..tasks.base import Task
 from ..tasks.input_file import CanReadInput
 from ..tasks.series import Series
-from ..tasks.series.roles import choose_roles
 from ..tasks.supervised import Dataset
 
 
@@ -23,16 +21,17 @@ def places_of(task: Task, files: Files, steps: Array) -> Named:
         return [("row", rows + 1), *times_at(table, origin.inputs, rows)]
     if not isinstance(task, Series):
         return [("row", steps + 1)]
-    table, inputs, targets = _roles(task, files)
-    rows = steps + task.columns(files).rows.start
-    return [("row", rows + 1), *times_at(table, [*inputs, *targets], rows)]
+    table, columns = read_table(files[task.path], task._layout()), task.columns(files)
+    rows, used = steps + columns.rows.start, [*columns.input_places, *columns.target_places]
+    return [("row", rows + 1), *times_at(table, used, rows)]
 
 
 def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
     if not isinstance(task, Series):
         generated = [Input(name=name, position=at) for at, name in enumerate(data.input_names)]
         return Reading(inputs=generated, width=len(generated), named=False)
-    (table, positions, _), columns = _roles(task, files), task.columns(files)
+    table, columns = read_table(files[task.path], task._layout()), task.columns(files)
+    positions = columns.input_places
     described = zip(columns.input_names, positions, columns.categories, strict=True)
     return Reading(
         inputs=[Input(name=name, position=at, categories=own) for name, at, own in described],
@@ -45,8 +44,3 @@ def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
         match_case=task.match_case,
         check_dates=task.check_dates,
     )
-
-
-def _roles(task: Series, files: Files) -> tuple[Table, list[int], list[int]]:
-    table = read_table(files[task.path], task._layout())
-    return table, *choose_roles(table, task.inputs, task.target, task.label)
