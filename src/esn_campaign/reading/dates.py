@@ -104,28 +104,30 @@ def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
         texts = texts.str.replace(r"[- ]?[Ww]", " ", regex=True) + " 1"
         return [read("%G %V %u")]
     if re.search(r"Q\d", example, re.I):
-        texts = texts.str.replace(r"[Qq](\d)[- /]?(\d{4})", r"\2Q\1", regex=True)
-        texts = texts.str.replace(
-            r"[- ]?[Qq]([1-4])", lambda m: f" {3 * int(m[1]) - 2}", regex=True
-        )
+        year, quarter = (texts.str.extract(f, expand=False) for f in (r"(\d{4})", r"[Qq]([1-4])"))
+        texts = year + " " + quarter.replace({"2": "4", "3": "7", "4": "10"})
         return [read("%Y %m")]
     if re.search(r"[ T]24:00", "".join(texts.iloc[:1500])):  # some loggers end the day so
         late = texts.str.contains("[ T]24:00").to_numpy() * np.timedelta64(1, "D")
         texts = texts.str.replace(r"([ T])24:00", r"\g<1>00:00", regex=True)
         return [times + late for times in _readings(texts, texts.iloc[len(texts) // 2])]
     with warnings.catch_warnings(action="ignore"):
-        forms = {guess_datetime_format(example, dayfirst=first) for first in (False, True)}
-        if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d)?(:\d\d)?", example):
-            clock = (" %H:%M" if short[2] else "") + (":%S" if short[3] else "")
-            orders = ("%y %m %d", "%d %m %y", "%m %d %y")
-            forms = {order.replace(" ", short[1]) + clock for order in orders}
-        if re.fullmatch(r"[A-Za-z]{3}-\d\d", example):  # a spreadsheet's month, or else a day
-            forms = {"%b-%y", "%b-%d"}
-        if re.fullmatch(r"\d{4}M\d\d?", example):
-            forms = {"%YM%m"}
-        readings = [read(form) for form in sorted(f for f in forms if f and "%Y-%d" not in f)]
+        readings = [read(form) for form in sorted(_formats(example))]
         whole = [times for times in readings if not np.isnat(times).any()]
         return whole or [*readings, read("mixed"), read("mixed", day_first=True)]
+
+
+def _formats(example: str) -> set[str]:
+    """pandas guesses all but those with a year of two digits, and months such as 2020M1."""
+    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d)?(:\d\d)?", example):
+        clock = (" %H:%M" if short[2] else "") + (":%S" if short[3] else "")
+        return {short[1].join(f"%{part}" for part in day) + clock for day in ("ymd", "dmy", "mdy")}
+    if re.fullmatch(r"[A-Za-z]{3}-\d\d", example):  # a spreadsheet's month, or else a day
+        return {"%b-%y", "%b-%d"}
+    if re.fullmatch(r"\d{4}M\d\d?", example):
+        return {"%YM%m"}
+    guesses = (guess_datetime_format(example, dayfirst=first) for first in (False, True))
+    return {form for form in guesses if form and "%Y-%d" not in form}
 
 
 def _in_utc(times: "pd.Series[pd.Timestamp]") -> Array:

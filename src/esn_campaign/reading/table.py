@@ -33,6 +33,7 @@ class Table:
     place_word: str = "row"
     decimal: str | None = None  # as the user stated it
     usual_decimal: str | None = None  # as the file's numbers show it
+    _samples: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, data: Any, name: str) -> "Table":
@@ -114,8 +115,10 @@ class Table:
 
     def sample(self, at: int) -> list[str]:
         """Cells from all along a column, as text and without the gaps."""
-        cells = self.cells[at].iloc[:: len(self.cells) // _SAMPLE_ROWS + 1].dropna()
-        return [cell for cell in map(str, cells) if not numbers.is_gap(cell)]
+        if at not in self._samples:
+            cells = self.cells[at].iloc[:: len(self.cells) // _SAMPLE_ROWS + 1].dropna()
+            self._samples[at] = [cell for cell in map(str, cells) if not numbers.is_gap(cell)]
+        return self._samples[at]
 
     def filled_columns(self) -> list[int]:
         """All but an empty last one, which a separator at the end of each line makes."""
