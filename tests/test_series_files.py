@@ -126,6 +126,7 @@ def two_sensors(times, interleaved):
         *((two_sensors(t, i), RESTART) for t in (DAYS, range(60)) for i in (True, False)),
         (timed([*range(30)] * 2, "time,y"), f"line 32: .*{RESTART}"),
         (timed(["oops", *range(1, 60)], "time,y"), "line 2: .*like a row of data"),
+        (timed(range(60), "t y", " ").replace("0 20", "0\u00a020", 1), "line 2: .*like a row"),
         (timed(["oops", *DAYS[1:]], "a,b"), "line 2: .*like a row of data"),
         (timed(["oops", *DAYS[1:]], "").strip(), "line 1: .*like a row of data"),
         ("t,y\noops,10\n" + "".join(f"{n},{n % 17}\n" for n in range(60)), "line 2: .*like a row"),
@@ -246,3 +247,9 @@ def test_a_long_file_keeps_its_line_numbers():
     rows[10], rows[2000], rows[4000] = '10,0.5,"a\nb"', "# checked", "4000,oops,ok"
     with pytest.raises(InputError, match=r"line 4003: .*'oops'"):
         read("\n".join(["step,y,note", *rows]), target="y")
+
+
+def test_an_accent_late_in_a_long_file_is_read():
+    rows = [f"{n % 7}.5,calm" for n in range(30_000)] + ["1.5,légère"]
+    columns = read("\n".join(["y,wind", *rows]).encode("cp1252"), target="y", inputs="wind")
+    assert columns.categories == [["calm", "légère"]]

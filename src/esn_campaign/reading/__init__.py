@@ -1,5 +1,9 @@
 """Read users' data files as arrays or tables. Each file is parsed once, and keeps the result.
 
+`formats` opens a file with its usual library, and gives a `table`. Text goes through `delimited`,
+which uses `lines`, `sample` and `header`. A table reads its columns with `numbers` and `dates`, and
+`order` checks that its rows are the steps of one series.
+
 The work is imported on demand, since pandas and SciPy are slow to load.
 """
 

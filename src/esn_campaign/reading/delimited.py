@@ -10,8 +10,9 @@ import pandas as pd
 
 from ..errors import InputError, quoted
 from . import Layout
-from .header import Sample, split
+from .header import find_doubt, find_header
 from .lines import Lines
+from .sample import Sample, split
 from .table import Table
 
 _SAMPLE_LINES, _SAMPLE_BYTES = 200, 50_000
@@ -25,19 +26,15 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
         raise InputError(f"{name}: The file has no rows. Save a table with one row a step.")
     stated = {"tab": "\t", "space": " "}.get(layout.separator or "", layout.separator)
     sample = Sample.of(middle, stated) if stated else Sample.with_any_separator(middle, top)
-    above, headers = sample.find_header(top) if any(sample.numeric) else (len(top), [])
+    above, headers = find_header(sample, top) if any(sample.numeric) else (len(top), [])
     if above == len(top):
         raise InputError(
             f"{name}: No column of numbers was found. Save a table with one row a step. Set "
             "`separator` if something unusual divides its cells, or `skip_lines` if it starts late."
         )
-    if doubt := sample.doubt(top[above], headers, bool(stated)):
-        raise InputError(f"{name}, line {lines.numbers[above]}: {quoted(top[above])} {doubt}")
-    if (row := sample.damaged_row(top[:above], headers)) is not None:
-        raise InputError(
-            f"{name}, line {lines.numbers[row]}: {quoted(top[row])} has numbers like a row of "
-            "data, but text too. Correct it, or pass over it with `skip_lines` if it is no data."
-        )
+    if doubt := find_doubt(sample, top, above, headers, bool(stated)):
+        row, fault = doubt
+        raise InputError(f"{name}, line {lines.numbers[row]}: {quoted(top[row])} {fault}")
     lines = _without_comments(lines.after(above), sample)
     cells = _cells(name, lines, sample, layout.decimal or sample.decimal)
     return Table(name, cells, lines.numbers, headers, "line", layout.decimal, sample.decimal)

@@ -11,7 +11,7 @@ from ..numerics.arrays import Float64
 
 GAP_MARKS = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "-", "--", "–", "—"})
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0¡¿]+[!?])|Err:\d{3}", re.I)
-_TIDY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "'": "", "’": ""})
+_TIDY = str.maketrans("−–\u00a0\u202f\uff0e", "--  .", "'’")
 _UNIT = re.compile(
     r"[$€£¥₹] ?|(?<=\d) ?(%|‰|[$€£¥₹]|°[CF]?)$|(?<=\d) ?[A-Za-zµμΩ][A-Za-z/²³]{0,4}$"
 )
