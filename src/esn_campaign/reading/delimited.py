@@ -35,6 +35,8 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
     if doubt := find_doubt(sample, top, above, headers, bool(stated)):
         row, fault = doubt
         raise InputError(f"{name}, line {lines.numbers[row]}: {quoted(top[row])} {fault}")
+    if sample.separator == " ":  # pandas does not split at a no-break space
+        lines = lines._replace(data=lines.data.replace("\u00a0".encode(), b" "))
     lines = _without_comments(lines.after(above), sample)
     cells = _cells(name, lines, sample, layout.decimal or sample.decimal)
     return Table(name, cells, lines.numbers, headers, "line", layout.decimal, sample.decimal)

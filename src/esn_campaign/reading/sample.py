@@ -12,7 +12,7 @@ from .numbers import decimal_mark, is_gap, is_number, is_quantity, is_word, most
 
 def split(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = line.replace("\t", " ").strip()
+        line = " ".join(line.split())
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:  # a cell too long to be a number or a name
