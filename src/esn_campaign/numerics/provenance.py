@@ -16,7 +16,7 @@ _ABOVE_THE_MODEL = {
 }
 _ALSO_IN_THE_MODEL = ("runner/result.py",)  # it rounds the numbers
 _NUMERICAL = ("numpy", "scipy", "numba", "llvmlite")
-_PARSING = ("chardet", "clevercsv", "pandas", "pyarrow")
+_PARSING = ("chardet", "pandas", "pyarrow")
 
 
 def _versions(names: Iterable[str]) -> dict[str, str]:

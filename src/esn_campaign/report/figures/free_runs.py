@@ -35,7 +35,8 @@ def free_run_figures(record: Record) -> Iterator[Drawing]:
 
 
 def _lead(trace: dict[str, Any], steps: Any) -> Array:
-    return np.asarray(steps, float) * float(trace["exponent"] or 1)
+    lead: Array = np.asarray(steps, float) * (trace["exponent"] or 1)
+    return lead
 
 
 def _lead_label(trace: dict[str, Any]) -> str:
