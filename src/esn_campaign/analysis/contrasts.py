@@ -6,17 +6,24 @@ from typing import Any
 from ..campaign.plan import numbered, value_text
 from .record import Record
 
+_MOST_NAMED = 3
+
 
 def contrasts(record: Record) -> Iterator[str]:
     """A line for each arm but the baseline, from the first row. Tuned settings are left out."""
     first = {variant.arm: variant.settings for variant in record.variants if 0 in variant.rows}
     baseline = first[record.baseline]
+    swept = record.sweep.keys() - ({"task"} if record.suite else set())
     for arm in (arm for arm in record.arms if arm != record.baseline):
         ranges = [each.get("tune", {}).get("ranges", {}) for each in (first[arm], baseline)]
-        varied = {*record.sweep, *(ranges[0].keys() & ranges[1].keys())}
+        varied = {*swept, *(ranges[0].keys() & ranges[1].keys())}
         parts = list(_differing(first[arm], baseline, "", {*varied, "tune"}))
         for name, own, other in ((arm, *ranges), (record.baseline, *ranges[::-1])):
-            parts += [f"{path} is tuned for {name} alone" for path in own if path not in other]
+            alone = [path for path in own if path not in other]
+            if len(alone) > _MOST_NAMED:
+                parts.append(f"{len(alone)} settings are tuned for {name} alone")
+            else:
+                parts += [f"{path} is tuned for {name} alone" for path in alone]
         yield f"{arm} against {record.baseline}: {'; '.join(parts) or 'the same settings'}."
 
 

@@ -75,8 +75,8 @@ def _written(value: Any) -> str:
 def campaign_changes(old: Record, new: Record) -> list[str]:
     """How the campaign that `new` describes differs from the recorded one, cells aside."""
     changes = [
-        f"its {name} changed"
-        for name in ("title", "arms", "baseline", "seeds", "rows", "margin")
+        f"its {name.replace('_', ' ')} changed"
+        for name in ("title", "arms", "baseline", "seeds", "rows", "margin", "relative_margin")
         if getattr(old, name) != getattr(new, name)
     ]
     before, after = by_name(old), by_name(new)
@@ -87,4 +87,5 @@ def campaign_changes(old: Record, new: Record) -> list[str]:
                 each.replace("the settings changed", "only a default changed") for each in found
             ]
         changes += found
-    return list(dict.fromkeys(change.replace("its rows", "its sweep") for change in changes))
+    rows = "its tasks or sweep" if new.suite else "its sweep"
+    return list(dict.fromkeys(change.replace("its rows", rows) for change in changes))

@@ -1,14 +1,16 @@
 """Hold computed results to a campaign's `expect` section."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from ..campaign.plan import Point, cell_name
+from ..campaign.plan import OVERALL, Point, cell_name
 from ..campaign.spec import Expectation
 from .record import Record
 from .selection import matches, swept_path
+from .suite import Comparison, compare_tasks
 from .summary import geometric_mean, summarise
 
 
@@ -23,6 +25,7 @@ class Judgement(NamedTuple):
     published: Decimal | None
     actual: float | str | None
     skipped: bool = False  # it needs cells that were not selected
+    place: Point | None = None  # of a suite's overall comparison, which has no row
 
     @property
     def holds(self) -> bool:
@@ -50,12 +53,12 @@ class Judgement(NamedTuple):
         return " and ".join(part for part in parts if part)
 
     def subject(self, record: Record) -> str:
-        what = self.expectation.metric
-        what = what if self.seed is not None else f"{self.expectation.of} of {what}"
+        name, of = self.expectation.metric, self.expectation.of
+        what = f"{of} of {name}" if name and self.seed is None else name or of
         if self.arm is None:
             return what
         point: Point = {"row": "mean"} if self.row is None else record.rows[self.row]
-        return f"{what} at {cell_name(self.arm, point, self.seed)}"
+        return f"{what} at {cell_name(self.arm, self.place or point, self.seed)}"
 
 
 def judge(expectations: list[tuple[str, Expectation]], record: Record) -> list[Judgement]:
@@ -66,25 +69,41 @@ def judge(expectations: list[tuple[str, Expectation]], record: Record) -> list[J
         figure = rule.reference if rule.value is None else rule.value
         for label, published in rule.values.items() if rule.values else [(None, figure)]:
             found = [
-                Judgement(origin, rule, arm, row, seed, published, actual, skipped)
+                Judgement(origin, own, arm, row, seed, published, actual, skipped)
                 for row in _rows(record, rule, label)
-                for arm, seed, actual, skipped in figures.of(rule, row)
+                for own in figures.for_row(rule, row)
+                for arm, seed, actual, skipped in figures.of(own, row)
+            ]
+            found += [
+                Judgement(origin, rule, each.arm, None, None, published, each.ratio, skipped, place)
+                for each, place, skipped in figures.overall(rule, label)
             ]
             judgements += found or [Judgement(origin, rule, None, None, None, published, None)]
     return judgements
 
 
 def _rows(record: Record, rule: Expectation, label: str | None) -> list[int | None]:
-    """`label` is a key of `values`: a value of the one swept setting that `at` leaves open."""
     if "mean" in (rule.at, label):
-        return [None] if len(record.rows) > 1 and rule.at in ("mean", {}) else []
-    assert isinstance(rule.at, dict)
-    conditions = {swept_path(name, record.sweep) or "": value for name, value in rule.at.items()}
+        has_mean = len(record.rows) > 1 and not record.suite
+        return [None] if has_mean and rule.at in ("mean", {}) else []
+    conditions = _conditions(record, rule, label)
+    return [
+        at
+        for at, row in enumerate(record.rows)
+        if conditions is not None and matches(conditions, row)
+    ]
+
+
+def _conditions(record: Record, rule: Expectation, label: str | None) -> dict[str, str] | None:
+    """`label` is a key of `values`: a value of the one swept setting that `at` leaves open."""
+    at = rule.at
+    if not isinstance(at, dict):
+        at = {record.suite.axis if record.suite else "": at}
+    conditions = {swept_path(name, record.sweep) or "": value for name, value in at.items()}
     free = [path for path in record.sweep if path not in conditions]
     if "" in conditions or (label is not None and len(free) != 1):
-        return []
-    conditions |= {} if label is None else {free[0]: label}
-    return [at for at, row in enumerate(record.rows) if matches(conditions, row)]
+        return None
+    return conditions if label is None else conditions | {free[0]: label}
 
 
 class _Figures:
@@ -95,20 +114,64 @@ class _Figures:
             lambda name: {(line.row, line.arm): line for line in summarise(record, name)}
         )
 
+    @functools.cached_property
+    def _overall(self) -> list[Comparison]:
+        return compare_tasks(self._record) if self._record.suite else []
+
+    def for_row(self, rule: Expectation, row: int | None) -> Iterator[Expectation]:
+        """In a suite, a rule is about the tasks that have its metric, or about each main one."""
+        record = self._record
+        if not record.suite or row is None:
+            yield rule
+            return
+        main = record.suite.metrics[row]
+        cells = [cell for arm in record.arms for cell in self._cells[row, arm] if cell.ok]
+        if rule.metric in (None, main):
+            yield rule.model_copy(update={"metric": main})
+        elif not cells or any(rule.metric in cell.values for cell in cells):
+            yield rule
+
+    def overall(
+        self, rule: Expectation, label: str | None
+    ) -> Iterator[tuple[Comparison, Point, bool]]:
+        """The overall ratios that the rule names. One that leaves out a task has no value."""
+        suite, conditions = self._record.suite, _conditions(self._record, rule, label) or {}
+        if not suite or rule.of != "ratio" or conditions.get(suite.axis) != OVERALL:
+            return
+        for whole in self._overall:
+            place = {suite.axis: OVERALL, **whole.point}
+            if rule.arm in (None, whole.arm) and matches(conditions, place):
+                rows = [part.row for part in whole.parts if part.row is not None]
+                skipped = self._lacks_cells(rows, [whole.arm, self._record.baseline])
+                complete = all(part.log_ratio for part in whole.parts)
+                yield whole if complete else replace(whole, log_ratio=None), place, skipped
+
+    def _lacks_cells(self, rows: Sequence[int], arms: list[str]) -> bool:
+        seeds = len(self._record.seeds)
+        return any(len(self._cells[row, arm]) < seeds for row in rows for arm in arms)
+
+    def _statistic(self, rule: Expectation, row: int | None, arm: str) -> Any:
+        """The ratio of a task's main metric is the one in the suite's table."""
+        suite = self._record.suite
+        if suite and row is not None and rule.of == "ratio" and rule.metric == suite.metrics[row]:
+            parts = (each for whole in self._overall for each in whole.parts)
+            return next(each.ratio for each in parts if (each.row, each.arm) == (row, arm))
+        return getattr(self._lines(rule.metric)[row, arm], rule.of)
+
     def of(self, rule: Expectation, row: int | None) -> Iterator[tuple[str, int | None, Any, bool]]:
         """(arm, seed, figure, whether it was skipped) for all that the rule names in a row."""
         record, compares = self._record, rule.of in ("delta", "ratio")
+        assert rule.metric
         for arm in record.arms:
             if rule.arm not in (None, arm) or (compares and arm == record.baseline):
                 continue
             if rule.of != "cell" and rule.windows is None:
                 rows = range(len(record.rows)) if row is None else [row]
-                needed = [(r, a) for r in rows for a in (arm, *[record.baseline] * compares)]
-                skipped = any(len(self._cells[place]) < len(record.seeds) for place in needed)
+                skipped = self._lacks_cells(rows, [arm, record.baseline] if compares else [arm])
                 if rule.of == "geometric_mean":
                     yield arm, None, geometric_mean(record, rule.metric, rows, arm), skipped
                 else:
-                    yield arm, None, getattr(self._lines(rule.metric)[row, arm], rule.of), skipped
+                    yield arm, None, self._statistic(rule, row, arm), skipped
             elif row is not None:
                 values = {cell.seed: cell.values for cell in self._cells[row, arm]}
                 for seed in (seed for seed in record.seeds if rule.seed in (None, seed)):

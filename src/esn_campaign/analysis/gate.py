@@ -80,6 +80,6 @@ def against_record(campaign: Campaign, computed: Record, recorded: Record) -> It
             if name not in after or cell.seed not in seeds:
                 subject = cell_name(variant.arm, variant.point, cell.seed)
                 yield Finding("cell", subject, "it is recorded, but the campaign no longer has it")
-    for name in ("baseline", "margin"):
+    for name in ("baseline", "margin", "relative_margin"):
         if getattr(recorded, name) != getattr(computed, name):
             yield Finding("record", name, "the settings changed; record them with `run`")

@@ -1,9 +1,11 @@
 """A methods paragraph, made from the resolved settings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from ..campaign.plan import FINALISTS, Campaign, Search, point_text, value_text
+from ..campaign.plan import EVERY_METRIC, FINALISTS, Campaign, Search, point_text, value_text
+from ..campaign.spec import Range
 from ..experiment import Experiment
+from ..tasks.metrics import metric
 from .record import VariantRecord
 from .summary import LEAST_REPLICATES
 
@@ -18,24 +20,31 @@ def listed(items: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
+def margins_text(absolute: Mapping[str, float], relative: Mapping[str, float]) -> str:
+    texts = {name: f"{100 * share:g}%" for name, share in relative.items()}
+    texts |= {name: f"{margin:g}" for name, margin in absolute.items()}
+    return listed(t if name == EVERY_METRIC else f"{t} on {name}" for name, t in texts.items())
+
+
 def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
-    """The first row is described in full, at its tuned point if it has one."""
+    """The first row is described in full: at its tuned point, unless each task has its own."""
     first: dict[str, Experiment] = {}
     for variant, recorded in zip(campaign.variants, variants, strict=True):
         if 0 in variant.rows:
             first[variant.arm] = variant.at(recorded.tuning.chosen if recorded.tuning else None)
-    sentences, rows = [*_model(first)], campaign.rows
-    if campaign.sweep:
+    rows, axis = campaign.rows, campaign.suite.axis if campaign.suite else None
+    sentences = [*_suite(campaign, axis)] if axis else [*_model(first)]
+    if swept := [path for path in campaign.sweep if path != axis]:
         spans = [
             f"{path.rpartition('.')[2]} over {listed(dict.fromkeys(r[path] for r in rows))}"
-            for path in campaign.sweep
+            for path in swept
         ]
-        sentences.append(
-            f"These are the settings at {point_text(rows[0])}; we swept {'; '.join(spans)}."
-        )
+        start = point_text({path: rows[0][path] for path in swept})
+        sentences.append(f"These are the settings at {start}; we swept {'; '.join(spans)}.")
     searches = [variant.search for variant in campaign.variants if variant.search]
     if searches:
-        sentences.append(_tuning(searches, bool(campaign.sweep)))
+        scope = (" for each task" if axis else "") + (" at each sweep point" if swept else "")
+        sentences.append(_tuning(searches, scope))
     if finals := [v.tuning for v in variants if v.tuning and v.tuning.finalists]:
         sentences.append(
             f"The best {FINALISTS - 1} trials and the untuned point were scored again on "
@@ -50,24 +59,61 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
         else f"Each setting was run once, with seed {seeds[0]}."
     )
     if len(seeds) >= LEAST_REPLICATES and len(campaign.arms) > 1:
-        margins = "".join(f"; equivalence margin {m:g} on {k}" for k, m in campaign.margin.items())
-        fixed = any(variant.experiment.task.has_fixed_data() for variant in campaign.variants)
-        pairs = "seed and, on fixed data, by block of test time (jackknife)" if fixed else "seed"
-        sentences.append(
-            f"Differences from {campaign.baseline} are paired by {pairs}, with Student t intervals "
-            f"that hold jointly at 95% over each table (Bonferroni{margins})."
-        )
+        sentences.append(_intervals(campaign))
     return " ".join([*sentences, "Results were computed with esn-campaign."])
 
 
-def _model(experiments: dict[str, Experiment]) -> Iterator[str]:
+def _intervals(campaign: Campaign) -> str:
+    margins = "".join(f"; equivalence margin {m:g} on {k}" for k, m in campaign.margin.items())
+    if campaign.relative_margin:
+        margins += f"; equivalence margin {margins_text({}, campaign.relative_margin)}"
+    fixed = any(variant.experiment.task.has_fixed_data() for variant in campaign.variants)
+    pairs = "seed and, on fixed data, by block of test time" if fixed else "seed"
+    if campaign.suite:
+        return (
+            f"Each arm is compared with {campaign.baseline} on each task by the ratio of their "
+            "mean scores (of error rates, for accuracies), turned so that above 1 is better, and "
+            f"overall by the geometric mean of those ratios. Log ratios are paired by {pairs}, "
+            "and each interval spans the Student t intervals of the jackknife and of the seeds' "
+            "own log ratios. They hold jointly at 95% over all arms and tasks "
+            f"(Bonferroni{margins})."
+        )
+    return (
+        f"Differences from {campaign.baseline} are paired by {pairs}"
+        f"{' (jackknife)' if fixed else ''}, with Student t intervals that hold jointly at 95% "
+        f"over each table (Bonferroni{margins})."
+    )
+
+
+def _suite(campaign: Campaign, axis: str) -> Iterator[str]:
+    """Every task, and then the arms as they were before any tuning."""
+    assert campaign.suite
+    tasks: dict[str, dict[str, Experiment]] = {}
+    for variant in campaign.variants:
+        name = value_text(campaign.rows[variant.rows[0]][axis])
+        tasks.setdefault(name, {}).setdefault(variant.arm, variant.experiment)
+    named = campaign.suite.name
+    among = f", which include the suite {named} of esn-campaign" if named else ""
+    yield f"We used {len(tasks)} task{'s' if len(tasks) > 1 else ''}{among}."
+    for name, arms in tasks.items():
+        task = arms[campaign.baseline].task
+        yield f"{name} was {task.describe()}, judged by {metric(task.metrics()[0]).label}."
+        for arm, own in arms.items():
+            if own.task != task:
+                yield f"For arm {arm} it was {own.task.describe()}."
+    # Some tasks fit a readout of their own, and so would not show the arms'.
+    shown = max(tasks.values(), key=lambda arms: bool(arms[campaign.baseline].readout))
+    yield from _model(shown, ("reservoir", "readout"))
+    if any(variant.search for variant in campaign.variants):
+        yield "These are the settings before tuning."
+
+
+def _model(
+    experiments: dict[str, Experiment], sections: Iterable[str] = ("task", "reservoir", "readout")
+) -> Iterator[str]:
     """What the arms share is said once."""
     parts = {
-        arm: {
-            name: part.describe()
-            for name in ("task", "reservoir", "readout")
-            if (part := getattr(experiment, name))
-        }
+        arm: {name: part.describe() for name in sections if (part := getattr(experiment, name))}
         for arm, experiment in experiments.items()
     }
     shared = {
@@ -84,21 +130,26 @@ def _model(experiments: dict[str, Experiment]) -> Iterator[str]:
         yield f"{'All arms' if len(parts) > 1 else 'We'} used {', and '.join(texts)}."
 
 
-def _tuning(searches: list[Search], swept: bool) -> str:
-    ranges = {path: span for search in searches for path, span in search.ranges.items()}
-    spans = [
-        f"{path.rpartition('.')[2]} "
-        + (
-            f"from {span.ends[0]:g} to {span.ends[1]:g}{' (logarithmic)' if span.log else ''}"
-            if span.ends
-            else f"among {listed(span.choice or [])}"
-        )
-        for path, span in ranges.items()
-    ]
-    search = searches[0]
+def _tuning(searches: list[Search], scope: str) -> str:
+    """A setting whose range differs between arms or tasks is given with each."""
+    ranges: dict[str, dict[str, None]] = {}
+    for search in searches:
+        for path, span in search.ranges.items():
+            ranges.setdefault(path.rpartition(".")[2], {})[_range_text(span)] = None
+    spans = [f"{name} {' or '.join(texts)}" for name, texts in ranges.items()]
+    search, goals = searches[0], list(dict.fromkeys(each.metric for each in searches))
+    goal = goals[0] if len(goals) == 1 else f"the task's own measure ({', '.join(goals)})"
+    local = " and, for the second half, a local search" if search.refines else ""
     return (
-        f"Each arm was tuned{' at each sweep point' if swept else ''} with {search.budget} trials "
-        f"of Optuna's TPE sampler, over those of these settings that it has: {', '.join(spans)}. "
-        f"Trials were scored by {search.metric} on the last 20% of the training rows, with seeds "
+        f"Each arm was tuned{scope} with {search.budget} trials "
+        f"of Optuna's TPE sampler{local}, over those of these settings that it has: "
+        f"{', '.join(spans)}. "
+        f"Trials were scored by {goal} on the last 20% of the training rows, with seeds "
         f"that are not reported ({listed(search.seeds)})."
     )
+
+
+def _range_text(span: Range) -> str:
+    if not span.ends:
+        return f"among {listed(span.choice or [])}"
+    return f"from {span.ends[0]:g} to {span.ends[1]:g}{' (logarithmic)' if span.log else ''}"

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from ..campaign.plan import EVERY_METRIC
 from ..errors import InputError, dotted
 from ..runner.result import OK
 from ..runner.trials import Part, Tuning
@@ -47,6 +48,12 @@ class VariantRecord(Part):
         return json.dumps([self.settings, self.digests], sort_keys=True)
 
 
+class SuiteRecord(Part):
+    axis: str  # the swept path whose values name the tasks
+    name: str | None = None  # of the bundled suite that is among them
+    metrics: list[str]  # each row's main one
+
+
 class Record(Part):
     format: int = FORMAT
     campaign: str  # the campaign file, from the results folder
@@ -58,6 +65,8 @@ class Record(Part):
     rows: list[dict[str, _Scalar]]
     metrics: list[str]
     margin: dict[str, float]
+    relative_margin: dict[str, float] = Field(default_factory=dict)  # as shares
+    suite: SuiteRecord | None = None
     varied: list[str]  # what differs between replicates
     remarks: list[str]
     methods: str
@@ -72,7 +81,17 @@ class Record(Part):
             raise ValueError("its variants do not cover its rows and arms once each")
         if self.baseline not in self.arms:
             raise ValueError("its baseline is not one of its arms")
+        if self.suite and (
+            len(self.suite.metrics) != len(self.rows)
+            or not all(self.suite.axis in row for row in self.rows)
+        ):
+            raise ValueError("its suite does not name a task and a metric for each row")
         return self
+
+    def margin_at(self, name: str, baseline: float) -> float | None:
+        """In the metric's own units, where the baseline has this mean."""
+        share = self.relative_margin.get(name, self.relative_margin.get(EVERY_METRIC))
+        return self.margin.get(name, share * abs(baseline) if share else None)
 
     def cells(self) -> Iterator[tuple[VariantRecord, CellRecord]]:
         return ((variant, cell) for variant in self.variants for cell in variant.cells)
@@ -84,6 +103,9 @@ class Record(Part):
 
     def to_json(self) -> str:
         content = self.model_dump(mode="json")
+        for optional in ("relative_margin", "suite"):
+            if not content[optional]:
+                del content[optional]
         for cell in (cell for variant in content["variants"] for cell in variant["cells"]):
             for optional in ("opened", "blocks"):
                 if cell[optional] is None:

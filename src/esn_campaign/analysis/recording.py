@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from ..campaign.plan import Campaign, Variant
+from ..campaign.plan import EVERY_METRIC, Campaign, Variant
 from ..campaign.sections import short_label
 from ..experiment import Experiment
 from ..runner.execute import Computed
 from .digests import portable_digests
 from .methods import methods_paragraph
-from .record import CellRecord, Record, VariantRecord
+from .record import CellRecord, Record, SuiteRecord, VariantRecord
 
 
 def make_record(campaign: Campaign, computed: Mapping[int, Computed], origin: str) -> Record:
@@ -30,6 +30,7 @@ def make_record(campaign: Campaign, computed: Mapping[int, Computed], origin: st
     metrics = [name for experiment in experiments for name in experiment.task.metrics()]
     if experiments[0].histogram:
         metrics += ["mean_slope", "lyapunov"]
+    relative = [name for name in campaign.relative_margin if name != EVERY_METRIC]
     return Record(
         campaign=origin,
         title=campaign.title,
@@ -38,13 +39,23 @@ def make_record(campaign: Campaign, computed: Mapping[int, Computed], origin: st
         seeds=campaign.seeds,
         sweep=_labels(campaign.sweep),
         rows=campaign.rows,
-        metrics=list(dict.fromkeys([*metrics, *campaign.margin])),
+        metrics=list(dict.fromkeys([*metrics, *campaign.margin, *relative])),
         margin=campaign.margin,
+        relative_margin=campaign.relative_margin,
+        suite=_suite(campaign),
         varied=[name for name, differs in draws.items() if differs],
         remarks=campaign.remarks(),
         methods=methods_paragraph(campaign, variants),
         variants=variants,
     )
+
+
+def _suite(campaign: Campaign) -> SuiteRecord | None:
+    if not campaign.suite:
+        return None
+    baselines = (variant for variant in campaign.variants if variant.arm == campaign.baseline)
+    main = {row: v.experiment.task.metrics()[0] for v in baselines for row in v.rows}
+    return SuiteRecord(**campaign.suite._asdict(), metrics=[main[row] for row in sorted(main)])
 
 
 def _labels(paths: list[str]) -> dict[str, str]:

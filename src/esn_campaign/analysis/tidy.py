@@ -2,9 +2,12 @@
 
 import csv
 import io
+import math
+from collections.abc import Iterator
 from typing import Any
 
 from .record import Record
+from .suite import Comparison, compare_tasks, task_of
 from .summary import summarise
 
 Rows = list[dict[str, Any]]
@@ -20,6 +23,7 @@ def cell_rows(record: Record) -> Rows:
         {
             "arm": variant.arm,
             "seed": cell.seed,
+            **({"task": task_of(record, variant.rows[0])[0]} if record.suite else {}),
             **{path: variant.point.get(path) for path in record.sweep},
             **{p: ((variant.tuning and variant.tuning.chosen) or {}).get(p) for p in tuned},
             "status": cell.status,
@@ -30,6 +34,8 @@ def cell_rows(record: Record) -> Rows:
 
 
 def summary_rows(record: Record) -> Rows:
+    if record.suite:
+        return list(_suite_rows(record))
     rows = []
     for line in (line for name in record.metrics for line in summarise(record, name)):
         point = dict.fromkeys(record.sweep, "mean") if line.row is None else record.rows[line.row]
@@ -39,6 +45,40 @@ def summary_rows(record: Record) -> Rows:
             | statistics
         )
     return rows
+
+
+def _suite_rows(record: Record) -> Iterator[dict[str, Any]]:
+    """Each task's main metric. The ratio is above 1 if the arm is better, and has the interval."""
+    assert record.suite
+    overall = compare_tasks(record)
+    parts = {(each.row, each.arm): each for whole in overall for each in whole.parts}
+    lines = {
+        (name, line.row, line.arm): line
+        for name in set(record.suite.metrics)
+        for line in summarise(record, name)
+    }
+    for row, name in enumerate(record.suite.metrics):
+        for arm in record.arms:
+            line = lines[name, row, arm]
+            each = parts.get((row, arm)) or Comparison(*task_of(record, row), arm)
+            scores = {"metric": name, "mean": line.mean, "std": line.std, "delta": line.delta}
+            yield _suite_row(record, each) | scores
+    yield from (_suite_row(record, whole) for whole in overall)
+
+
+def _suite_row(record: Record, each: Comparison) -> dict[str, Any]:
+    return {
+        "metric": None,
+        "task": each.task,
+        **each.point,
+        "arm": each.arm,
+        "seeds": len(record.seeds),
+        **dict.fromkeys(("mean", "std", "delta")),
+        **{name: getattr(each, name) for name in ("ratio", "low", "high", "verdict", "reason")},
+        "seeds_needed": None if each.seeds_needed == math.inf else each.seeds_needed,
+        **dict(zip(("wins", "ties", "losses"), each.counts() or [None] * 3, strict=True)),
+        "rests_on": each.without.task if each.without else None,
+    }
 
 
 def to_csv(rows: Rows) -> str:

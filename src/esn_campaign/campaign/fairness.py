@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 
 from ..errors import InputError
+from ..tasks.base import Task
 from ..tasks.series import Series
 from .complaints import Complaints
 from .plan import Variant, cell_name
@@ -11,6 +12,7 @@ from .sections import Tree
 
 
 def refuse_unfair(variants: list[Variant], tree: Tree, complaints: Complaints) -> None:
+    """`variants` are those of one task, if the campaign has several."""
     if twins := _twins_under_tuning(variants):
         one, other = (cell_name(variant.arm, variant.point) for variant in twins)
         message = (
@@ -26,6 +28,17 @@ def refuse_unfair(variants: list[Variant], tree: Tree, complaints: Complaints) -
     if len(implied_horizons) > 1:
         message = "By default some cells would predict one row ahead, and some not. Set `horizon`."
         complaints.add(tree, ("task",), message)
+
+
+def refuse_repeated_tasks(variants: list[Variant], tree: Tree, complaints: Complaints) -> None:
+    tasks: dict[str, list[Task]] = {}
+    for variant in variants:
+        tasks.setdefault(str(variant.point["task"]), []).append(variant.experiment.task)
+    first: dict[tuple[Task, ...], str] = {}
+    for name, own in tasks.items():
+        if (twin := first.setdefault(tuple(own), name)) != name:
+            message = f"This is the same task as {twin!r}, and would count twice. Remove one."
+            complaints.add(tree, ("tasks", name), message)
 
 
 def _twins_under_tuning(variants: list[Variant]) -> tuple[Variant, Variant] | None:

@@ -13,7 +13,7 @@ from ..settings import fold
 from ..tasks.metrics import METRICS
 from .complaints import Complaints
 from .outline import Outline, read_outline
-from .plan import Campaign
+from .plan import EVERY_METRIC, Campaign, Suite, Variant
 from .source import FolderReader, find_campaign, read_campaign
 from .variants import Expander
 from .yaml_tree import Text, parse, plain
@@ -33,10 +33,15 @@ def load_campaign(
     complaints = Complaints(name)
     tree = parse(read_campaign(path), name, complaints.messages) if path else _as_text(source)
     outline = read_outline(tree, overrides, complaints, name)
-    if "task" not in outline.base and not all("task" in arm for arm in outline.arms.values()):
+    if "tasks" in outline.tree:
+        if not outline.tasks.sections:
+            complaints.raise_if_any()
+    elif not _has_task(outline):
         complaints.add({}, ("task",), "A campaign needs a task. Add one, such as `task: narma`.")
         complaints.raise_if_any()
-    reader = FolderReader(path.parent if path else Path(), dict(given or {}))
+    reader = FolderReader(
+        path.parent if path else Path(), {**outline.tasks.files(), **(given or {})}
+    )
     rows, variants = Expander(outline, reader, complaints).expand()
     baseline = _baseline(outline, complaints)
     _check_metric_names(outline, complaints)
@@ -49,14 +54,32 @@ def load_campaign(
         arms=list(outline.arms),
         baseline=baseline,
         seeds=outline.seeds,
-        sweep=[str(each) for each in outline.sweep],
+        sweep=[str(each) for each in rows[0]],
         rows=[{str(key): value for key, value in row.items()} for row in rows],
         variants=variants,
         margin=outline.options.margin,
         record_tolerance=outline.options.record_tolerance,
         expectations=outline.expectations,
         overrides=tuple(overrides),
+        relative_margin=outline.relative_margin,
+        suite=_suite(outline, variants),
     )
+
+
+def _has_task(outline: Outline) -> bool:
+    return "task" in outline.base or all("task" in arm for arm in outline.arms.values())
+
+
+def _suite(outline: Outline, variants: list[Variant]) -> Suite | None:
+    """A sweep over kinds of task is a suite too, since their scores cannot be averaged."""
+    if outline.tasks.sections:
+        changed = [*outline.sweep, *(path for _, path, _ in outline.overrides)]
+        changed += [section for own in outline.arms.values() for section in own]
+        is_intact = not any(path.partition(".")[0] == "task" for path in changed)
+        return Suite("task", outline.tasks.suite if is_intact else None)
+    axis = next((path for path in ("task", "task.kind") if path in outline.sweep), None)
+    kinds = {variant.experiment.task.kind for variant in variants}
+    return Suite(axis) if axis and len(kinds) > 1 else None
 
 
 def as_overrides(values: Mapping[str, Any]) -> list[str]:
@@ -86,8 +109,10 @@ def _baseline(outline: Outline, complaints: Complaints) -> str:
 
 
 def _check_metric_names(outline: Outline, complaints: Complaints) -> None:
-    for section in ("margin", "record_tolerance"):
-        for name in getattr(outline.options, section):
+    options = outline.options
+    margins = [*options.margin, *(outline.relative_margin.keys() - {EVERY_METRIC})]
+    for section, names in (("margin", margins), ("record_tolerance", [*options.record_tolerance])):
+        for name in names:
             if re.sub(r"_\d+$", "", name) not in METRICS:
                 message = f"There is no such metric. {suggestion(name, METRICS)}"
                 complaints.add(outline.tree, (section, name), message)

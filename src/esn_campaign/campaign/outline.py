@@ -1,7 +1,6 @@
 """The top level of a campaign, checked for form. `variants.py` checks the model's settings."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,14 +9,16 @@ from ..errors import InputError, KeyPath, Problem, SettingsError, quoted, sugges
 from ..settings import NO_VALUE, fold
 from . import limits
 from .complaints import Complaints
-from .plan import FINALISTS
+from .plan import EVERY_METRIC, FINALISTS
 from .sections import FAMILIES, Tree, folded_key, nest, overlay
 from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
+from .suites import Tasks, names_tasks, read_tasks
 from .yaml_tree import Blank, Text, parse, plain
 
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
 _FIRST_TUNING_SEED, _FIRST_FINAL_SEED = 1_000_001, 2_000_001
 _FINAL_SEEDS = 8
+_USUAL_BUDGET = 128  # the usual ranges are wider and more than those that people write
 _SOLE_ARM = "main"
 _NEED_A_VALUE = {*FAMILIES, "activation", "kind", "baseline", "seeds"}
 _COMMENTED = ("x_", "x-", "_", ".")
@@ -29,6 +30,8 @@ class Outline:
     tree: Tree
     options: Options = field(default_factory=Options)
     seeds: list[int] = field(default_factory=lambda: _DEFAULT_SEEDS)
+    tasks: Tasks = field(default_factory=Tasks)
+    relative_margin: dict[str, float] = field(default_factory=dict)
     arms: dict[str, Tree] = field(default_factory=dict)  # what each overrides
     overrides: list[tuple[str | None, Text, Any]] = field(default_factory=list)  # arm, path, value
     sweep: dict[str, list[Any]] = field(default_factory=dict)
@@ -40,7 +43,11 @@ class Outline:
 
     @property
     def base(self) -> Tree:
-        return overlay({}, {key: value for key, value in self.tree.items() if key in FAMILIES})
+        defaults, own = (
+            {key: value for key, value in tree.items() if key in FAMILIES}
+            for tree in (self.tasks.defaults, self.tree)
+        )
+        return overlay(defaults, own)
 
 
 def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, name: str) -> Outline:
@@ -58,26 +65,51 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
     for key in tree:
         if key not in DESCRIPTIONS and not key.startswith(_COMMENTED):
             complaints.add(tree, (key,), f"There is no such section. {_section_hint(key)}")
+    if "tasks" in tree:
+        outline.tasks = read_tasks(tree, complaints)
     with complaints.about(tree):
         given = {key: plain(tree[key]) for key in Options.model_fields if key in tree}
+        given["margin"], outline.relative_margin = _margins(given.get("margin", {}))
         outline.options = Options.parse(given)
     with complaints.about(tree, "seeds"):
-        outline.seeds = _seeds(tree.get("seeds")) or _DEFAULT_SEEDS
+        outline.seeds = (
+            _seeds(tree.get("seeds", outline.tasks.defaults.get("seeds"))) or _DEFAULT_SEEDS
+        )
     _read_arms(outline, complaints)
     for path, values in _mapping(tree, "sweep", complaints).items():
         outline.sweep[path] = values if isinstance(values, list) else [values]
         if values in (None, [], {}):
             complaints.add(tree, ("sweep", path), "There are no values. List them: [1, 2].")
-    if tree.get("tune") is not None:
+    if fold(tree.get("tune", "false")) != "false":
         with complaints.about(tree, "tune"):
             _read_tune(outline, complaints)
     expected = tree.get("expect") or []
     for at, entry in enumerate(expected if isinstance(expected, list) else [expected]):
         with complaints.about(tree, "expect", at):
             expectation = Expectation.parse(plain(entry))
+            if expectation.metric is None and "tasks" not in tree:
+                raise SettingsError(Problem(("metric",), "This setting is required; add it."))
             outline.expectations.append((getattr(next(iter(entry)), "origin", name), expectation))
     _refuse_too_many_cells(outline, complaints)
     return outline
+
+
+def _margins(given: Any) -> tuple[Any, dict[str, float]]:
+    """Those in a metric's own units, still as text, and the percentages, as shares."""
+    if isinstance(given, str) and not given.endswith("%"):
+        message = "Write a percentage, such as 5%, or name the metric: {nrmse: 0.005}."
+        raise SettingsError(Problem(("margin",), message))
+    margins = {EVERY_METRIC: given} if isinstance(given, str) else given
+    if not isinstance(margins, dict):
+        return given, {}
+    percentages = {
+        name: text.removesuffix("%").strip()
+        for name, text in margins.items()
+        if isinstance(text, str) and text.endswith("%")
+    }
+    relative = Options.parse({"margin": percentages}).margin
+    absolute = {name: text for name, text in margins.items() if name not in relative}
+    return absolute, {name: percent / 100 for name, percent in relative.items()}
 
 
 def _section_hint(key: str) -> str:
@@ -92,8 +124,8 @@ def _refuse_blanks(root: Any, tree: Any, path: KeyPath, complaints: Complaints) 
     for key, value in tree.items() if isinstance(tree, dict) else ():
         if not path and key.startswith(_COMMENTED):
             continue
-        is_arm = [*map(fold, path)] == ["arms"]
-        if fold(key).rpartition(".")[2] in _NEED_A_VALUE and not is_arm:
+        is_name = [*map(fold, path)] in (["arms"], ["tasks"])
+        if fold(key).rpartition(".")[2] in _NEED_A_VALUE and not is_name:
             values = value if isinstance(value, list) else [value]
             if any(each in (None, "") or isinstance(each, Blank) for each in values):
                 complaints.add(root, (*path, key), NO_VALUE)
@@ -101,14 +133,14 @@ def _refuse_blanks(root: Any, tree: Any, path: KeyPath, complaints: Complaints) 
 
 
 def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
-    """Keys count without regard to case, except for the names of arms and rows."""
+    """Keys count without regard to case, except for the names of arms, tasks and rows."""
     if isinstance(tree, list):
         return [_fold_keys(item, (*path, at), complaints) for at, item in enumerate(tree)]
     if not isinstance(tree, dict) or (path[:1] == ("expect",) and path[-1] == "values"):
         return tree
     folded: Tree = {}
     for key, value in tree.items():
-        name = key if path == ("arms",) else folded_key(key)
+        name = key if path == ("arms",) or names_tasks(path, tree) else folded_key(key)
         if name in folded:
             complaints.add(tree, (key,), "This key is repeated, in another spelling. Keep one.")
         folded[name] = _fold_keys(value, (*path, name), complaints)
@@ -122,7 +154,8 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
         raise InputError(f"{origin}: Write it as path=value, such as reservoir.dim=6.")
     given = {Text(written, origin): parse(text, origin, complaints.messages, lines=False)}
     _refuse_blanks(given, given, (), complaints)
-    value = _fold_keys(given[Text(written)], ("",), complaints)
+    place = "tasks" if fold(written) == "tasks" else ""
+    value = _fold_keys(given[Text(written)], (place,), complaints)
     arms = outline.tree.get("arms")
     arm = (
         next((a for a in arms if written.startswith(f"arms.{a}.")), None)
@@ -134,6 +167,8 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
     if arm is None and head == "arms":
         hint = suggestion(written.partition(".")[2].partition(".")[0], plain(arms) or [])
         raise InputError(f"{origin}: There is no such arm. Write arms.NAME.path=value. {hint}")
+    if head == "tasks" and rest:
+        raise InputError(f"{origin}: Write task.SETTING=value, for every task that has it.")
     if arm is None and isinstance(sweep := outline.tree.get("sweep"), dict) and path in sweep:
         sweep[path] = value
     elif arm is not None or head not in DESCRIPTIONS or head in FAMILIES:
@@ -182,10 +217,8 @@ def _read_arms(outline: Outline, complaints: Complaints) -> None:
     tree = outline.tree
     for name, arm in _mapping(tree, "arms", complaints).items():
         outline.arms[str(name)] = {}
-        hidden = any(unicodedata.category(character) == "Cc" for character in name)
-        if hidden or not 0 < len(name.strip()) <= limits.NAME_LENGTH:
-            message = f"Name an arm with 1 to {limits.NAME_LENGTH} printable characters."
-            complaints.add(tree, ("arms", name), message)
+        if not limits.is_name(name):
+            complaints.add(tree, ("arms", name), f"Name an arm with {limits.NAME_RULE}.")
         elif not isinstance(arm or {}, dict):
             message = "An arm is a mapping, such as {reservoir: {activation: tanh}}."
             complaints.add(tree, ("arms", name), message)
@@ -205,14 +238,20 @@ def _read_arms(outline: Outline, complaints: Complaints) -> None:
 
 def _read_tune(outline: Outline, complaints: Complaints) -> None:
     tree = outline.tree
-    outline.tune = Tune.parse(plain(tree["tune"]))
-    for path, given in tree["tune"]["ranges"].items():
+    section = {} if fold(tree["tune"]) == "true" else tree["tune"]
+    if isinstance(section, Blank) or not isinstance(section, dict):
+        message = "Write `true` for the usual ranges, or a mapping such as {budget: 24}."
+        raise SettingsError(Problem((), message))
+    outline.tune = Tune.parse(plain(section))
+    if not outline.tune.ranges and "budget" not in section:
+        outline.tune = outline.tune.model_copy(update={"budget": _USUAL_BUDGET})
+    for path, given in section["ranges"].items() if outline.tune.ranges else ():
         with complaints.about(tree, "tune", "ranges", path):
             outline.ranges[path] = Range.parse(plain(given) if isinstance(given, dict) else {})
         if path in outline.sweep:
             complaints.add(tree, ("tune", "ranges", path), "This is swept as well. Remove one.")
     with complaints.about(tree, "tune", "seeds"):
-        outline.tuning_seeds = _seeds(tree["tune"].get("seeds"))
+        outline.tuning_seeds = _seeds(section.get("seeds"))
     if shared := {*outline.tuning_seeds} & {*outline.seeds}:
         message = (
             f"Seed {min(shared)} is also reported, which would flatter the result. Use others."
@@ -230,7 +269,7 @@ def _unused(start: int, count: int, taken: list[int]) -> list[int]:
 def _refuse_too_many_cells(outline: Outline, complaints: Complaints) -> None:
     trials = outline.tune.budget * len(outline.tuning_seeds) if outline.tune else 0
     trials += FINALISTS * len(outline.final_seeds)
-    points = math.prod(map(len, outline.sweep.values()))
+    points = math.prod(map(len, outline.sweep.values())) * (len(outline.tasks.sections) or 1)
     cells = len(outline.arms) * points * (len(outline.seeds) + trials)
     if cells > limits.CELLS:
         count = f"{cells:,}" if cells < 10**15 else "over 10¹⁵"

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..experiment import Experiment
 from ..numerics.provenance import model_digest
+from ..reservoirs.recorded import recording_in
 from ..tasks.metrics import metric
 from .spec import Expectation, Range
 
@@ -17,6 +18,11 @@ Point: TypeAlias = dict[str, float | int | str]
 
 FINALISTS = 4
 """The points in the final round of tuning: the arm's own, and the best trials."""
+
+OVERALL = "overall"
+"""The name of the row for all tasks of a suite together."""
+EVERY_METRIC = "all"
+"""The key of a relative margin that names no metric."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Search:
     fixed_rows: int | None  # the number of validation rows, if every seed has the same ones
     own: dict[str, Any]  # the variant's own value of each tuned setting
     build: Callable[[Mapping[str, Any]], Experiment]  # the variant, at a point of the ranges
+    refines: bool = False  # whether the second half of the budget goes to a local search
 
     @property
     def sign(self) -> int:
@@ -55,7 +62,8 @@ class Search:
 
     def settings(self) -> dict[str, Any]:
         ranges = {p: r.model_dump(mode="json", exclude_none=True) for p, r in self.ranges.items()}
-        return {"budget": self.budget, "metric": self.metric, "seeds": self.seeds, "ranges": ranges}
+        stated = {"budget": self.budget, "metric": self.metric, "seeds": self.seeds}
+        return stated | {"ranges": ranges} | ({"refines": True} if self.refines else {})
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,13 @@ class Variant:
         return self.experiment
 
 
+class Suite(NamedTuple):
+    """A campaign whose rows are unlike tasks, each judged by its own main metric."""
+
+    axis: str  # the swept path whose values name the tasks
+    name: str | None = None  # the bundled suite that is among them, unchanged
+
+
 @dataclass(frozen=True)
 class Campaign:
     name: str
@@ -92,6 +107,8 @@ class Campaign:
     record_tolerance: dict[str, float]
     expectations: list[tuple[str, Expectation]]  # each with the place where it was written
     overrides: tuple[str, ...]
+    relative_margin: dict[str, float] = field(default_factory=dict)  # as shares
+    suite: Suite | None = None
 
     def cells(self) -> Iterator[Cell]:
         """Of the variants that are not tuned."""
@@ -100,9 +117,14 @@ class Campaign:
                 yield from (Cell(variant.experiment, seed) for seed in self.seeds)
 
     def remarks(self) -> list[str]:
-        """What was read from data files."""
-        tasks = {v.experiment.task: v.experiment.files for v in self.variants}
-        return list(dict.fromkeys(r for task, files in tasks.items() for r in task.remarks(files)))
+        """What was read from the user's data files."""
+        experiments = {
+            (v.experiment.task, recording_in(v.experiment.reservoir)): v.experiment
+            for v in self.variants
+        }
+        remarks = (remark for each in experiments.values() for remark in each.remarks())
+        bundled = self.suite and self.suite.name
+        return [r for r in dict.fromkeys(remarks) if not (bundled and r.startswith(f"{bundled}/"))]
 
 
 def point_text(point: Point) -> str:

@@ -8,6 +8,8 @@ from .sections import FAMILIES
 from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
 
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
+_SUITE = {"enum": ["standard", "standard-1"]}
+_PERCENTAGE = {"type": "string", "pattern": "%$"}
 
 
 def json_schema() -> dict[str, Any]:
@@ -15,8 +17,11 @@ def json_schema() -> dict[str, Any]:
     seeds = {"anyOf": [_of(SeedList)["properties"]["seeds"], _of(SeedRange)]}
     tune, expectation = _of(Tune), _of(Expectation)
     tune["properties"]["seeds"] |= seeds
-    tune["properties"]["ranges"]["additionalProperties"] = _of(Range)
-    expectation["properties"]["at"] = {"anyOf": [{"type": "object"}, {"const": "mean"}]}
+    tune["properties"]["ranges"]["anyOf"][0]["additionalProperties"] = _of(Range)
+    expectation["properties"]["at"] = {"anyOf": [{"type": "object"}, {"enum": ["mean", "overall"]}]}
+    named = {"type": "object", "additionalProperties": {"anyOf": [_SUITE, sections["task"]]}}
+    tasks = [_SUITE, sections["task"], named]
+    margins = {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, _PERCENTAGE]}
     arm = {
         "type": ["object", "null"],
         "properties": sections,
@@ -29,7 +34,9 @@ def json_schema() -> dict[str, Any]:
         "seeds": seeds,
         "sweep": {"type": "object", "additionalProperties": {"type": "array", "minItems": 1}},
         "arms": {"type": "object", "additionalProperties": arm},
-        "tune": tune,
+        "tasks": {"anyOf": [_SUITE, named, {"type": "array", "items": {"anyOf": tasks}}]},
+        "margin": {"anyOf": [_PERCENTAGE, {"type": "object", "additionalProperties": margins}]},
+        "tune": {"anyOf": [{"type": "boolean"}, tune]},
         "expect": {"type": "array", "items": expectation},
     }
     return {

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from ..experiment import Experiment
+from .complaints import Complaints
+from .outline import Outline
 from .plan import Variant
 from .sections import (
     Tree,
@@ -21,7 +23,34 @@ _FITS_EVERY_RESERVOIR = "ridge"
 _BIAS = "reservoir.input_bias"
 
 
-def arm_sections(base: Tree, arms: Mapping[str, Tree]) -> dict[str, Tree]:
+def arms_by_task(outline: Outline, complaints: Complaints) -> dict[str | None, dict[str, Tree]]:
+    """Each arm's sections, for each of `tasks`; under None, if the campaign has one task."""
+    tasks = outline.tasks.sections
+    if not tasks:
+        return {None: _arm_sections(outline.base, outline.arms)}
+    places: list[tuple[str, ...]] = [
+        ("arms", name) for name, own in outline.arms.items() if sets(own, "task.kind")
+    ]
+    places += [("sweep", path) for path in outline.sweep if path in ("task", "task.kind")]
+    for place in places:
+        complaints.add(outline.tree, place, "`tasks` says which tasks are run. Move this there.")
+    if places:
+        complaints.raise_if_any()
+    # An arm's task settings go to the tasks that have them. Those that none has are reported.
+    keys = {key for own in outline.arms.values() for key in own.get("task", ())}
+    known = {key for key in keys if any(has_setting(t, f"task.{key}") for t in tasks.values())}
+    by_task: dict[str | None, dict[str, Tree]] = {}
+    for name, task in tasks.items():
+        foreign = {key for key in known if not has_setting(task, f"task.{key}")}
+        arms = {
+            arm: own | {"task": {k: v for k, v in own.get("task", {}).items() if k not in foreign}}
+            for arm, own in outline.arms.items()
+        }
+        by_task[name] = _arm_sections(outline.base | task, arms)
+    return by_task
+
+
+def _arm_sections(base: Tree, arms: Mapping[str, Tree]) -> dict[str, Tree]:
     """Each arm over the shared sections. One that names a kind drops what only others can use."""
     merged = {name: overlay(base, own) for name, own in arms.items()}
     for section, settings in base.items():

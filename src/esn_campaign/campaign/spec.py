@@ -13,14 +13,15 @@ from . import limits
 DESCRIPTIONS = {
     "title": "Shown above the tables.",
     "task": "What the reservoir is tested on.",
+    "tasks": "In place of `task`: several tasks by name, or `standard`, with one verdict on all.",
     "reservoir": "The reservoir of every arm, unless an arm overrides it.",
     "readout": "Unless given: `hcnn` if every arm is a hypercube, else `ridge`.",
     "seeds": "One replicate each: a list, or {start, count}.",
     "sweep": "Values for any settings, by dotted path. Several make a grid.",
     "arms": "What is compared. Each overrides any part of task, reservoir or readout.",
     "baseline": "The arm that the others are compared with; the first, unless given.",
-    "margin": "For each metric, the largest difference that still counts as equivalent.",
-    "tune": "Ranges to search, with the same budget for each arm.",
+    "margin": "For each metric, the largest difference that counts as equivalent; or `5%`.",
+    "tune": "Ranges to search, with the same budget for each arm; `true` for the usual ones.",
     "histogram": "Record where the pre-activations lie, and the activation's mean slope there.",
     "expect": "Published figures or bounds, for `check`.",
     "record_tolerance": "For each metric, how far a cell may differ from its record.",
@@ -78,21 +79,25 @@ class Range(Settings):
 
 
 class Tune(Settings):
-    budget: Whole = Field(24, ge=1, le=10_000, description="Trials for each arm and sweep point.")
+    budget: Whole = Field(
+        24, ge=1, le=10_000, description="Trials for each arm, task and sweep point."
+    )
     metric: Annotated[str, FOLDED] | None = Field(None, description="Else the task's main one.")
     seeds: Any = Field(None, description="As the campaign's seeds, but others; two by default.")
-    ranges: dict[str, Any] = Field(min_length=1, description="A range for each dotted path.")
+    ranges: dict[str, Any] | None = Field(
+        None, min_length=1, description="A range for each dotted path; else the usual ones."
+    )
 
 
 class Expectation(Settings):
     """A published figure with its tolerance, or bounds, for every row and arm that match."""
 
-    metric: Annotated[str, FOLDED]
+    metric: Annotated[str, FOLDED] | None = None  # in a suite, each task's main one unless given
     of: Annotated[Literal["mean", "geometric_mean", "std", "delta", "ratio", "cell"], FOLDED] = (
         "mean"
     )
     arm: str | None = None
-    at: dict[str, str] | Literal["mean"] = Field(default_factory=dict)
+    at: dict[str, str] | Literal["mean", "overall"] = Field(default_factory=dict)
     seed: Seed | None = None
     value: Decimal | None = None  # a Decimal keeps the digits as they were published
     values: dict[str, Decimal] | None = None

@@ -8,7 +8,7 @@ from typing import Any
 from ..experiment import Experiment
 from .assemble import assemble
 from .complaints import Complaints
-from .fairness import refuse_unfair
+from .fairness import refuse_repeated_tasks, refuse_unfair
 from .outline import Outline
 from .plan import Point, Search, Variant, setting_at, value_text
 from .searches import make_search
@@ -23,9 +23,10 @@ from .sections import (
     unknown_path,
     with_kinds,
 )
-from .sharing import CommonDefaults, aligned, arm_sections, rivals
+from .sharing import CommonDefaults, aligned, arms_by_task, rivals
 from .source import FolderReader
 from .spec import Range
+from .usual_ranges import UsualRanges
 from .yaml_tree import plain
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]
@@ -40,29 +41,54 @@ class Expander:
         self._labels: dict[tuple[str, int], Any] = {}  # (path, position) → the typed value
 
     def expand(self) -> tuple[list[Point], list[Variant]]:
-        """The tables' rows and the variants. They are complete only if there are no complaints."""
+        """The tables' rows and the variants. They are complete only if there are no complaints.
+
+        With `tasks`, the rows go through the sweep once for each task.
+        """
         outline = self._outline
-        arms = arm_sections(outline.base, outline.arms)
+        by_task = arms_by_task(outline, self._complaints)
         # Overrides may change the kinds, and the kinds decide which readout an override meets.
-        self._common = CommonDefaults.of(self._every_kind([*self._overridden(arms).values()]))
+        every_arm = [each for arms in by_task.values() for each in self._overridden(arms).values()]
+        self._common = CommonDefaults.of(self._every_kind(every_arm))
         self._used_paths.clear()
-        arms = self._overridden(arms)
         grid = [
             dict(zip(outline.sweep, positions, strict=True))
             for positions in itertools.product(*(range(len(v)) for v in outline.sweep.values()))
         ]
+        rows: list[Point] = []
+        variants: list[Variant] = []
+        for task, arms in by_task.items():
+            named: Point = {} if task is None else {"task": task}
+            own = self._variants(self._overridden(arms), dict(enumerate(grid, len(rows))))
+            own = [replace(variant, point=named | variant.point) for variant in own]
+            refuse_unfair(own, outline.tree, self._complaints)
+            variants += own
+            rows += [named] * len(grid)
+        self._check_paths(every_arm)
+        if outline.tasks.sections:
+            refuse_repeated_tasks(variants, outline.tree, self._complaints)
+        points = [{path: self._labels.get((path, at), "") for path, at in p.items()} for p in grid]
+        rows = [row | point for row, point in zip(rows, itertools.cycle(points))]
+        return rows, self._on_shared_rows(variants)
+
+    def _variants(self, arms: dict[str, Tree], grid: dict[int, dict[str, int]]) -> list[Variant]:
+        """Of one task. `grid` has, for each row, the position of each swept value."""
         layered: dict[_Key, tuple[Tree, list[int]]] = {}
-        for (row, positions), (name, sections) in itertools.product(enumerate(grid), arms.items()):
-            values = {path: outline.sweep[path][at] for path, at in positions.items()}
+        for (row, positions), (name, sections) in itertools.product(grid.items(), arms.items()):
+            values = {path: self._outline.sweep[path][at] for path, at in positions.items()}
             swept, applied = self._layer(sections, values)
             own = tuple((path, at) for path, at in positions.items() if path in applied)
             layered.setdefault((name, own), (swept, []))[1].append(row)
-        made = [self._variant(key, *each) for key, each in layered.items()]
-        variants = [variant for variant in made if variant]
-        self._check_paths(arms)
-        refuse_unfair(variants, outline.tree, self._complaints)
-        rows = [{path: self._labels.get((path, at), "") for path, at in p.items()} for p in grid]
-        return rows, self._on_shared_rows(variants)
+        made = [(self._variant(key, *each), each[0]) for key, each in layered.items()]
+        valid = [(variant, sections) for variant, sections in made if variant]
+        if not self._outline.tune:
+            return [variant for variant, _ in valid]
+        usual = UsualRanges(self._outline, [variant for variant, _ in valid])
+        tuned = []
+        for variant, sections in valid:
+            with self._complaints.about(sections):
+                tuned.append(replace(variant, search=self._search(variant, sections, usual)))
+        return tuned
 
     def _every_kind(self, arms: list[Tree]) -> list[Tree]:
         """The arms' sections at each reservoir, readout and seeding that is swept or tuned."""
@@ -113,10 +139,9 @@ class Expander:
             for path, at in positions:
                 label = _label(setting_at(settings, path), outline.sweep[path][at])
                 point[path] = self._labels.setdefault((path, at), label)
-            search = self._search(arm, sections, experiment)
             others = {k: outline.tree[k] for k in ("tune", "histogram") if k in outline.tree}
             stated = frozenset(stated_paths(sections | others))
-            return Variant(arm, point, experiment, search, rows, stated, self._carried(arm))
+            return Variant(arm, point, experiment, None, rows, stated, self._carried(arm))
         return None
 
     def _carried(self, arm: str) -> frozenset[str]:
@@ -124,16 +149,17 @@ class Expander:
         kept, afresh = (stated_paths(overlay(base, own, keep)) for keep in (True, False))
         return frozenset(kept - afresh - self._outline.sweep.keys())
 
-    def _search(self, arm: str, sections: Tree, experiment: Experiment) -> Search | None:
+    def _search(self, variant: Variant, sections: Tree, usual: UsualRanges) -> Search | None:
+        arm, experiment, stated = variant.arm, variant.experiment, self._outline.ranges
         ranges: dict[str, Range] = {}
-        for path, span in self._outline.ranges.items():
+        for path, span in (stated or usual.of(experiment)).items():
             if self._has(sections, path):
                 self._used_paths.add(path)
                 if not self._is_overridden(arm, path):  # --set pins a tuned setting
                     ranges[path] = span
         if not ranges:
             return None
-        for path, span in ranges.items():
+        for path, span in ranges.items() if stated else ():
             for value in span.extremes:
                 written = value_text(value) if span.ends else value
                 extreme, _ = self._layer(sections, {path: written})
@@ -141,7 +167,10 @@ class Expander:
                     self._assemble(extreme)
 
         def build(values: Mapping[str, Any]) -> Experiment:
-            return self._assemble(self._layer(sections, values)[0])
+            tried = self._assemble(self._layer(sections, values)[0])
+            if not stated:
+                usual.refuse_wider(tried, experiment)
+            return tried
 
         return make_search(self._outline, ranges, experiment, build, self._complaints)
 
@@ -154,18 +183,18 @@ class Expander:
                     pinned |= {id(each): _aligned_variant(each, experiments) for each in group}
         return [pinned.get(id(variant), variant) for variant in variants]
 
-    def _check_paths(self, arms: dict[str, Tree]) -> None:
+    def _check_paths(self, arms: list[Tree]) -> None:
         outline, complain = self._outline, self._complaints.add
         places = {path: ("sweep", path) for path in outline.sweep}
         varied = places | {path: ("tune", "ranges", path) for path in outline.ranges}
         for path, place in varied.items():
             if path not in self._used_paths:
-                complain(outline.tree, place, unknown_path(path, list(arms.values())))
+                complain(outline.tree, place, unknown_path(path, arms))
             for other in (spellings(path) - {path}) & varied.keys():
                 complain(outline.tree, place, f"{other} gives the same setting. Remove one.")
         for _, path, value in outline.overrides:
             if path not in self._used_paths:
-                complain({path: value}, (path,), unknown_path(path, list(arms.values())))
+                complain({path: value}, (path,), unknown_path(path, arms))
         if outline.tree.get("readout") and "readout" not in self._used_paths:
             complain(outline.tree, ("readout",), "This task fits its own readout. Remove this.")
         for path, values in outline.sweep.items():

@@ -61,12 +61,16 @@ def list_all(
 
 def new(
     file: Annotated[Path, typer.Argument(help="The file to make.")] = Path("campaign.yaml"),
+    suite: Annotated[
+        bool, typer.Option("--suite", help="Compare one idea on the standard suite of tasks.")
+    ] = False,
 ) -> None:
     """Write a commented starter campaign. It never overwrites a file."""
     from importlib import resources
 
     path = file if file.suffix.lower() in (".yaml", ".yml") else Path(f"{file}.yaml")
-    starter = resources.files("esn_campaign.campaign").joinpath("starter.yaml").read_bytes()
+    name = "starter_suite.yaml" if suite else "starter.yaml"
+    starter = resources.files("esn_campaign.campaign").joinpath(name).read_bytes()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("xb") as target:

@@ -16,7 +16,8 @@ def check(
     only: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="SELECTOR", help="Only these cells, such as arm=A,seed=1. Repeatable."
+            metavar="SELECTOR",
+            help="Only these cells, such as arm=A,seed=1 or task=NAME. Repeatable.",
         ),
     ] = None,
     expect_only: Annotated[

@@ -16,6 +16,9 @@ def report(
     figures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save the figures here, as PDF and PNG.")
     ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Show all of a suite's tables in the terminal too.")
+    ] = False,
     out: Out = None,
     overrides: Overrides = None,
 ) -> None:
@@ -30,7 +33,7 @@ def report(
     tell(f"Results from {folder}")
     document = build_document(record, changes)
     if format == "terminal":
-        terminal.show(document, console())
+        terminal.show(document, console(), details=details)
     else:
         print(render(document, record, format), end="")
         for warning in document.warnings:

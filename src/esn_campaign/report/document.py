@@ -20,6 +20,7 @@ class Table:
     rows: list[list[str]]
     footer: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_detail: bool = False  # a terminal shows it only on request
 
     def widths(self) -> list[int]:
         lines = [[column.heading for column in self.columns], *self.rows, *self.footer]

@@ -47,7 +47,7 @@ def execute(
     for at, variant in variants.items():
         experiment = variant.at(tunings[at].chosen if at in tunings else None)
         cells[at] = [Cell(experiment, seed) for seed in selection[at]]
-    shown = traced_rows(len(campaign.rows))
+    shown = set() if campaign.suite else traced_rows(len(campaign.rows))
     traced = {own[0].key for at, own in cells.items() if shown & {*variants[at].rows}}
     results = runner.results((cell for own in cells.values() for cell in own), traced)
     return {

@@ -5,12 +5,14 @@ size, so a search repeats itself for any number of workers, and resumes by repla
 """
 
 import math
+import random
 from collections.abc import Iterator
 from typing import Any
 
 from ..campaign.plan import Cell, Search
 from ..campaign.spec import Range
 from ..errors import InputError
+from .refinement import neighbour
 from .result import Result
 from .runner import Runner
 from .trials import Trial, any_chaotic, mean_score, score_of
@@ -41,12 +43,13 @@ class _Study:
         self._study = optuna.create_study(sampler=sampler)
         self._asked: list[tuple[Any, dict[str, Any], list[Cell]]] = []
         self._study.enqueue_trial(dict(_own_point(search)))
+        self._generator = random.Random(0)
 
     def ask(self) -> Iterator[Cell]:
         """The next batch; nothing once the budget is spent."""
         search = self._search
         while not self._asked and (left := search.budget - len(self.trials)):
-            for asked in [self._study.ask() for _ in range(min(_BATCH, left))]:
+            for asked in [self._next() for _ in range(min(_BATCH, left))]:
                 point = {path: _suggest(asked, path, span) for path, span in search.ranges.items()}
                 try:
                     experiment = search.build(point)
@@ -56,6 +59,16 @@ class _Study:
                     cells = [Cell(experiment, seed, validation=True) for seed in search.seeds]
                     self._asked.append((asked, point, cells))
         return (cell for _, _, cells in self._asked for cell in cells)
+
+    def _next(self) -> Any:
+        search = self._search
+        scored = [trial for trial in self.trials if trial.score is not None]
+        progress = 2 * len(self.trials) / search.budget - 1
+        if search.refines and scored and progress >= 0:
+            best = min(scored, key=lambda trial: trial.rank(search.sign))
+            point = neighbour(best.point, search.ranges, progress, self._generator)
+            self._study.enqueue_trial(point)
+        return self._study.ask()
 
     def tell(self, results: dict[str, Result]) -> None:
         for asked, point, cells in self._asked:

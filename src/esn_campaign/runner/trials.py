@@ -22,6 +22,10 @@ class Trial(Part):
     score: float | None  # the mean over the tuning seeds; None if one failed
     chaotic: bool = False
 
+    def rank(self, sign: int) -> tuple[bool, float]:
+        """Lowest for the best. A chaotic score is mostly luck, so it goes last."""
+        return self.chaotic, sign * (self.score or 0)
+
 
 class Finalist(Part):
     point: dict[str, Any]

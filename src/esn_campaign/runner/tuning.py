@@ -49,10 +49,10 @@ def tune(
 
 
 def nominate(trials: list[Trial], search: Search) -> list[dict[str, Any]]:
-    """The arm's own point and the best others. A chaotic score is mostly luck, so it goes last."""
+    """The arm's own point and the best others."""
     scored = [trial for trial in trials if trial.score is not None]
     points = [search.own]
-    for trial in sorted(scored, key=lambda each: (each.chaotic, search.sign * (each.score or 0))):
+    for trial in sorted(scored, key=lambda each: each.rank(search.sign)):
         if len(points) < FINALISTS and trial.point not in points:
             points.append(trial.point)
     return points

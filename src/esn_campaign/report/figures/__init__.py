@@ -12,6 +12,7 @@ from ..details import capacities_by_degree
 from .canvas import Drawing
 from .capacity import capacity_bars
 from .comparisons import MOST_LABELS, along_the_sweep, arm_by_arm
+from .forest import forest_plot
 from .free_runs import free_run_figures
 from .heat_map import heat_map
 from .traces import trace_figures
@@ -19,6 +20,13 @@ from .tuning import tuning_trials
 
 
 def figures_for(record: Record) -> list[Drawing]:
+    if record.suite:
+        caption = (
+            f"Each task's ratio against {record.baseline} and their geometric mean, with any "
+            "joint 95% intervals."
+        )
+        forest = Drawing("forest", caption, partial(forest_plot, record))
+        return [forest] if len(record.arms) > 1 else []
     return [*_of_the_tables(record), *trace_figures(record), *free_run_figures(record)]
 
 

@@ -11,7 +11,7 @@ _VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan"}
 _RULE = box.Box("    \n    \n ── \n    \n ── \n ── \n    \n    \n")
 
 
-def show(document: Document, console: Console, methods: bool = True) -> None:
+def show(document: Document, console: Console, methods: bool = True, details: bool = False) -> None:
     _say(console, document.title, "bold")
     for warning in document.warnings:
         console.print()
@@ -19,12 +19,16 @@ def show(document: Document, console: Console, methods: bool = True) -> None:
     for remark in document.remarks:
         _say(console, remark, "dim")
     said: set[str] = set()
-    for table in document.tables:
+    shown = [table for table in document.tables if details or not table.is_detail]
+    for table in shown:
         console.print()
         show_table(table, console)
         for note in (note for note in table.notes if note not in said):
             _say(console, note, "dim")
             said.add(note)
+    if hidden := len(document.tables) - len(shown):
+        console.print()
+        _say(console, f"report.md and `report --details` have {hidden} more table(s).", "dim")
     if methods:
         console.print()
         _say(console, "Methods", "bold")

@@ -1,0 +1,72 @@
+"""A suite's ratios and their intervals: a line for each task, and a diamond for all of them."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from ...analysis.record import Record
+from ...analysis.suite import Comparison, compare_tasks
+from ..suite_notes import label_of, ratio_text
+from .canvas import GREY, SHADED, colour, legend, panels, short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_PANELS = 24
+_WIDEST = 100  # one huge ratio may not squeeze all the others onto the line at 1
+_TICKS = (1.01, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 30, 100)
+_MARKERS = {"better": colour(1), "worse": colour(0), "equivalent": colour(2)}
+
+
+def forest_plot(record: Record, figure: "Figure") -> None:
+    overall = compare_tasks(record)[:_MOST_PANELS]
+    lines = len(overall[0].parts) + 1
+    height = min(0.8 + 0.26 * lines, 30)
+    across = 3 if len(overall) > 4 else 2
+    for axes, whole in zip(
+        panels(figure, len(overall), across, height, sharey=True), overall, strict=True
+    ):
+        _panel(axes, whole)
+        axes.set_title(short(f"{label_of(whole)} against {record.baseline}", 30))
+    figure.supxlabel("ratio (above 1 is better)", size=9)
+    words = {each.verdict for whole in overall for each in (whole, *whole.parts)}
+    keys = [(word, _look(word)) for word in (*_MARKERS, "inconclusive") if word in words]
+    if any(each.margin for whole in overall for each in whole.parts):
+        keys.append(("equivalence margin", SHADED))
+    legend(figure, [], *keys)
+
+
+def _look(verdict: str | None) -> dict[str, Any]:
+    """A settled ratio has a filled marker, so that print in grey loses nothing."""
+    ink = _MARKERS.get(verdict or "", GREY)
+    return {"color": ink, "marker": "s", "markerfacecolor": ink if ink != GREY else "white"}
+
+
+def _panel(axes: "Axes", whole: Comparison) -> None:
+    shown = [*whole.parts, whole]
+    ends = [end for each in shown for end in (each.low, each.ratio, each.high) if end]
+    widest = max([abs(math.log(end)) for end in ends] + [each.margin or 0.01 for each in shown])
+    reach = min(math.exp(1.1 * min(widest, 10)), _WIDEST)
+    for line, each in enumerate(shown):
+        if each.margin:
+            band = math.exp(-each.margin), math.exp(each.margin)
+            axes.fill_betweenx([line - 0.5, line + 0.5], *band, color=SHADED["color"], linewidth=0)
+        if each.ratio is None:
+            axes.text(1, line, " no ratio", va="center", color=GREY, size=8)
+            continue
+        look, place = _look(each.verdict), min(max(each.ratio, 1 / reach), reach)
+        if each.low and each.high:
+            axes.plot([each.low, each.high], [line, line], color=look["color"])
+        if place != each.ratio:
+            look["marker"], side = (">", "right") if place > 1 else ("<", "left")
+            axes.text(place, line, f"  {ratio_text(each)}  ", ha=side, va="center", size=8)
+        elif each is whole:
+            look |= {"marker": "D", "markersize": 7}
+        axes.plot(place, line, clip_on=False, **look)
+    axes.axvline(1, color=GREY, linewidth=0.8, zorder=1)
+    axes.axhline(len(shown) - 1.5, color=GREY, linewidth=0.5)
+    axes.set(xscale="log", xlim=(1 / reach, reach), ylim=(len(shown) - 0.5, -0.5))
+    axes.set_yticks(range(len(shown)), [short(each.task, 24) for each in shown])
+    tick = max(each for each in _TICKS if each <= reach)
+    axes.set_xticks([1 / tick, 1, tick], [f"1/{tick:g}", "1", f"{tick:g}"])
+    axes.minorticks_off()
