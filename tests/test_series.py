@@ -102,8 +102,11 @@ def test_a_leading_zero_among_counts_is_data():
     ("settings", "horizon"), [({}, 1), ({"target": "a", "inputs": "b"}, 0), ({"horizon": 4}, 4)]
 )
 def test_the_methods_state_the_horizon(settings, horizon):
-    task = TASKS.parse({"kind": "series", "path": "x.csv", **settings})
-    assert f"horizon {horizon};" in task.describe()
+    task = TASKS.parse({"kind": "series", "path": "x.csv", "target": "a", **settings})
+    content = "a,b\n" + "".join(f"{value},{value**2}\n" for value in VALUES)
+    assert (
+        f"horizon {horizon};" in task.settled({"x.csv": File("x.csv", content.encode())}).describe()
+    )
 
 
 @pytest.mark.parametrize("style", ["{:,.2f}", "{:.3e}", "{:_.2f}"])

@@ -229,7 +229,7 @@ def test_arms_are_kept_to_the_rows_that_all_have(monkeypatch, fill):
     aligned = [arm.aligned_with([(each, files) for each in arms]) for arm in arms]
     assert aligned[0].scored(files) == aligned[1].scored(files)
     assert aligned[0].columns(files).targets[:, 0].tolist() == VALUES[5:50].tolist()
-    assert arms[0].aligned_with([(arms[0], files)] * 2) is arms[0]
+    assert arms[0].aligned_with([(arms[0], files)] * 2) == arms[0].settled(files)
     assert len(parses) == 1
 
 

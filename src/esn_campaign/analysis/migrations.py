@@ -30,6 +30,7 @@ ADDED = (
     Entry("reservoir", _RECURRENT, "input_connectivity", 1.0),
     Entry("readout", ("ridge",), "with_inputs", False),
     Entry("readout", ("hcnn",), "design", "archive"),
+    Entry("task", ("series",), "changes", False),
 )
 """Settings that format 1 lacked, each with the value that gives the model as it was."""
 
@@ -38,6 +39,8 @@ FORMER_DEFAULTS = (
     Entry("task", ("memory_capacity",), "ridge", 1e-4),
     Entry("task", ("memory_capacity",), "sum_over", "until_faint"),
     Entry("task", ("series",), "warmup", 100),
+    Entry("task", ("series",), "changes", False),
+    Entry("readout", ("ridge",), "search_decades", 13),
     Entry("readout", ("hcnn",), "kind", "hcnn"),  # on a hypercube, whatever the other arms had
 )
 """The defaults of format 1 that have changed. Later formats note what the campaign stated."""
@@ -58,6 +61,7 @@ def _from_format_1(content: Content) -> None:
         variant["stated"] = None
         if task["kind"] == "memory_capacity":
             _add_sum_over(variant["settings"]["task"])
+        _add_search_decades(variant)
         for cell in variant["cells"]:
             cell["values"] = dict(_with_nmse(cell["values"]))
 
@@ -67,6 +71,15 @@ def _add_sum_over(task: Content) -> None:
     rows = task["samples"] - task["max_lag"]
     test = rows - int(rows * task["train_fraction"])
     task["sum_over"] = "significant" if test >= 1200 else "until_faint"
+
+
+def _add_search_decades(variant: Content) -> None:
+    """The search for a strength ended sooner. Only a very weak one can have been at its end."""
+    readout = variant["settings"].get("readout", {})
+    if readout.get("kind") == "ridge" and readout.get("strength") is None:
+        strengths = [cell["values"].get("ridge_strength") for cell in variant["cells"]]
+        if any(strength is not None and strength <= 1e-6 for strength in strengths):
+            readout["search_decades"] = 13
 
 
 def _with_nmse(values: Content) -> Iterator[tuple[str, Any]]:

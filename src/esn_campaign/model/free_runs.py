@@ -27,8 +27,8 @@ class FreeRuns:
         assert model.feedback, "only a forecast of the next step can be fed back"
         self._model, self._feedback = model, model.feedback
         self._runs = model.features.side_by_side(histories.shape[1])
-        self._state, scaled = self._runs.rest(), model.input_scaling.apply(histories)
-        self._last_inputs = scaled[-1]
+        self._state, scaled = self._runs.rest(), model.scaled(histories)
+        self._last_inputs, self._last_levels = scaled[-1], histories[-1:]
         burst = max(1, _BURST_VALUES // (self._runs.size * histories.shape[1]))
         for first in range(0, len(scaled) - 1, burst):
             self._runs.advance(self._state, scaled[:-1][first : first + burst])
@@ -44,18 +44,23 @@ class FreeRuns:
         model, feedback = self._model, self._feedback
         state, last = copy.deepcopy(self._state), self._last_inputs
         others = np.setdiff1d(np.arange(last.shape[1]), feedback.channels)
+        changes, known = model.changes, None
+        levels = changes.levels_in(self._last_levels) if changes else self._last_levels
+        if len(others):
+            assert known_inputs is not None, "some inputs are not forecast"
+            known = model.scaled(np.concatenate([self._last_levels, known_inputs[:steps]]))[1:]
         for first in range(0, steps, _BURST_STEPS):
             count = min(_BURST_STEPS, steps - first)
             inputs = np.zeros((count + 1, *last.shape))
             inputs[0] = last
-            if len(others):
-                assert known_inputs is not None, "some inputs are not forecast"
-                known = model.input_scaling.apply(known_inputs[first : first + count])
-                inputs[1:, :, others] = known[:, :, others]
+            if known is not None:
+                inputs[1:, :, others] = known[first : first + count, :, others]
             outputs = self._close_loop(state, readout or model.readout, feedback, inputs)
             last = inputs[-1]
             outside = (outputs <= feedback.low) | (outputs >= feedback.high)
-            yield model.output_scaling.undo(outputs), np.asarray(outside.any(axis=2))
+            outputs = model.output_scaling.undo(outputs)
+            levels = changes.add_up(outputs, levels[-1]) if changes else outputs
+            yield levels, np.asarray(outside.any(axis=2))
 
     def forecast(self, steps: int, known_inputs: Array | None = None) -> tuple[Float64, Array]:
         """All forecasts, and for each step and run whether the run has diverged by then."""

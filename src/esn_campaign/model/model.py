@@ -1,7 +1,7 @@
 """Scaling, a reservoir and a trained readout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from ..numerics.arrays import Array, Float64
 from ..readouts.base import Fitted
 from ..readouts.linear import Linear
 from ..reservoirs.base import Dynamics, Feedback
+from .changes import Changes
 from .scaling import Scaling
+from .sequences import Sequences, SequenceStream
 from .stream import StateStream
 
 _DIVERGED_BY = 3  # times the range of the training targets, beyond either end of it
@@ -24,6 +26,25 @@ class Model:
     readout: Fitted
     output_scaling: Scaling
     feedback: Feedback | None = None  # if it forecasts the next value of some of its inputs
+    change_floors: Float64 | None = None  # the two parts of `changes`
+    change_sources: Array | None = None
+    pooling: str | None = None  # if it gives one answer for a whole sequence
+    pooling_warmup: int = 0
+
+    def working_on(self, changes: Changes | None, sequences: Sequences | None) -> "Model":
+        model = self
+        if changes:
+            model = replace(model, change_floors=changes.floors, change_sources=changes.sources)
+        if sequences and sequences.pooling:
+            model = replace(model, pooling=sequences.pooling, pooling_warmup=sequences.warmup)
+        return model
+
+    @property
+    def changes(self) -> Changes | None:
+        """If there are any, the scalings and the feedback are of changes."""
+        if self.change_floors is None or self.change_sources is None:
+            return None
+        return Changes(self.change_floors, self.change_sources)
 
     @property
     def forecasts_all_inputs(self) -> bool:
@@ -31,9 +52,26 @@ class Model:
         return fed >= set(range(len(self.input_scaling.mean)))
 
     def predict(self, inputs: Array) -> Float64:
-        """The outputs after each row of inputs, starting from rest. Classes get a score each."""
-        stream = StateStream(self.features, self.input_scaling.apply(inputs))
-        return self.read_out(stream, len(inputs))
+        """The outputs after each row of inputs, starting from rest. Classes get a score each.
+
+        With pooling, the inputs are one sequence, and there is one row of outputs.
+        """
+        scaled = self.scaled(inputs)
+        if not self.pooling:
+            outputs = self.read_out(StateStream(self.features, scaled), len(inputs))
+            return self.in_levels(outputs, inputs)
+        warmup = min(self.pooling_warmup, len(inputs) - 1)
+        whole = Sequences(np.array([len(inputs)]), warmup, pooling=self.pooling)
+        return self.read_out(SequenceStream(self.features, scaled, whole), 1)
+
+    def scaled(self, inputs: Array) -> Float64:
+        """What the reservoir is given for the steps of one series."""
+        return self.input_scaling.apply(self.changes.of_inputs(inputs) if self.changes else inputs)
+
+    def in_levels(self, outputs: Float64, inputs: Array) -> Float64:
+        """From what `read_out` gave for the steps that had these inputs."""
+        changes = self.changes
+        return changes.undo(outputs, changes.levels_in(inputs)) if changes else outputs
 
     def read_out(self, stream: StateStream, count: int) -> Float64:
         """The outputs for the next `count` states of a stream of this model's features."""

@@ -7,7 +7,7 @@ import numpy as np
 from ..numerics.arrays import Array, aligned_zeros
 from ..reservoirs.base import Dynamics
 
-_CHUNK_VALUES = 2**22
+CHUNK_VALUES = 2**22
 
 
 class StateStream:
@@ -32,7 +32,7 @@ class StateStream:
 
     def chunks(self, count: int) -> Iterator[Array]:
         """The states after each of the next `count` inputs, in pieces of bounded size."""
-        stop, rows = self.position + count, max(_CHUNK_VALUES // self.size, min(self.size, 2048))
+        stop, rows = self.position + count, max(CHUNK_VALUES // self.size, min(self.size, 2048))
         if stop > len(self._inputs):
             raise ValueError("more states were asked for than there are inputs")
         for first in range(self.position, stop, rows):

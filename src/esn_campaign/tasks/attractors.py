@@ -73,8 +73,7 @@ class _Attractor(CanRunFree, Sampled, Seeded):
         series = self.series(self._seed(seed), self.warmup + sum(split) + self.horizon)
         if not np.isfinite(series).all():
             raise CellError(f"{self.system()} has no bounded solution; use other constants")
-        known, names = np.ones(len(series), bool), self.variables
-        data = forecast_data(series, series, known, self.warmup, split, names, names)
+        data = forecast_data(series, self.warmup, split, self.variables)
         return data.unscaled() if self.scaling else data
 
     def score(self, data: Dataset, tested: Tested) -> Outcome:

@@ -1,12 +1,21 @@
 """Which rows train, and which are scored."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import Problem
+from ..numerics.arrays import Float64
 from ..readouts.base import FITTING_SHARE
 
 _LEAST_TRAIN = 5
+
+
+def scattered(count: int) -> Float64:
+    """Points between 0 and 1 that are evenly spread, yet fall in step with no period."""
+    return np.arange(count) * (5**0.5 - 1) / 2 % 1
 
 
 class Split(NamedTuple):
@@ -24,6 +33,13 @@ class Split(NamedTuple):
     def within_training(self) -> "Split":
         """For tuning: the end of the training rows stands in for the test rows."""
         return Split.of(self.train, FITTING_SHARE, self.gap)
+
+    def in_folds(self, count: int) -> list["Split"]:
+        """A rolling origin: each fold tests a share of the test rows, and trains on its past."""
+        edges = [self.test * fold // count for fold in range(count + 1)]
+        return [
+            Split(self.train + start, self.gap, stop - start) for start, stop in pairwise(edges)
+        ]
 
     def shortfall(self, key: str, remedy: str, least_test: int = 2) -> Iterator[Problem]:
         if self.train < _LEAST_TRAIN or self.test < least_test:

@@ -1,7 +1,7 @@
 """Tasks that train a readout on the training rows, and score the model on the test rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import copy
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,42 +10,18 @@ from ..errors import CellError
 from ..files import Files
 from ..model.model import Model, feedback_for, persistence
 from ..model.scaling import Scaling
+from ..model.sequences import SequenceStream
 from ..model.stream import StateStream
 from ..numerics.arrays import Array, Float64
 from ..readouts.base import Fit, Fitted, TrainingSet
-from . import blocks
+from . import baselines, blocks
 from .base import Outcome, Task, Value
+from .dataset import Dataset
 from .replicate import Replicate
-from .scores import classification_outcome, regression_outcome
+from .scores import classification_outcome, is_shown_for_baselines, regression_outcome
 from .split import Split
 
-
-@dataclass(frozen=True)
-class Dataset:
-    """A task's data in its own units. Row 0 is the first step after the warm-up."""
-
-    inputs: Array  # (steps, channels), from the first step of the warm-up on
-    warmup: int
-    targets: Array  # (rows, outputs); for classes, (rows, 1) with the number of each row's class
-    input_scaling: Scaling | None = None  # found from the training rows alone
-    target_scaling: Scaling | None = None
-    known: Array | None = None  # False for rows whose target was missing
-    classes: Sequence[str] = ()
-    input_names: Sequence[str] = ("u",)
-    target_names: Sequence[str] = ("y",)
-    horizon: int = 0  # how many steps after its input a row's target lies
-    facts: Mapping[str, Value] = field(default_factory=dict)  # reported beside the scores
-
-    def unscaled(self) -> "Dataset":
-        return replace(self, input_scaling=None, target_scaling=None)
-
-    def fed_channels(self) -> list[int]:
-        """For each target, the input that it is the next value of, or −1."""
-        names = list(self.input_names) if self.horizon == 1 and not self.classes else []
-        return [names.index(name) if name in names else -1 for name in self.target_names]
-
-    def known_among(self, start: int, count: int) -> Array:
-        return np.ones(count, bool) if self.known is None else self.known[start : start + count]
+__all__ = ["Dataset", "Supervised", "Tested", "Trained", "predict", "train", "with_training_report"]
 
 
 class Trained(NamedTuple):
@@ -69,19 +45,74 @@ class Supervised(Task):
     def score(self, data: Dataset, tested: Tested) -> Outcome:
         return (classification_outcome if data.classes else regression_outcome)(data, tested)
 
+    def splits(self, replicate: Replicate) -> list[Split]:
+        """A model is trained for each, and their test rows are scored together."""
+        return [replicate.split]
+
+    def baselines(self, files: Files, data: Dataset, split: Split) -> dict[str, Float64]:
+        """What simple rules predict for the scored rows."""
+        is_forecast = data.horizon > 0 and "nrmse" in self.metrics()
+        return baselines.forecasts(data, split) if is_forecast else {}
+
+    def parts(self, replicate: Replicate) -> Iterator[tuple[Dataset, Trained, Tested]]:
+        """One for each split."""
+        splits = self.splits(replicate)
+        for number, split in enumerate(splits):
+            part = _part_of(replicate, split, number, len(splits))
+            data = self.prepare(replicate.files, replicate.data_seed, split)
+            trained = train(part, data)
+            yield data, trained, predict(part, data, trained)
+
     def evaluate(self, replicate: Replicate) -> Outcome:
-        data = self.prepare(replicate.files, replicate.data_seed, replicate.split)
-        trained = train(replicate, data)
-        tested = predict(replicate, data, trained)
-        outcome = with_training_report(self.score(data, tested), data, trained.fit)
+        results, rules, tolerance = [], [], 0.0
+        for split, part in zip(self.splits(replicate), self.parts(replicate), strict=True):
+            data, trained, tested = part
+            results.append(tested)
+            rules.append(
+                {} if replicate.validation else self.baselines(replicate.files, data, split)
+            )
+            tolerance = max(tolerance, trained.fit.tolerance)
+        rows = np.concatenate([each.rows for each in results])
+        predictions = _joined([each.predictions for each in results])
+        outcome = self.score(data, Tested(rows, predictions))
+        for rule in rules[0]:
+            values = self.score(data, Tested(rows, _joined([each[rule] for each in rules]))).values
+            shown = filter(is_shown_for_baselines, values)
+            outcome.values.update({f"{rule}_{name}": values[name] for name in shown})
+        outcome = with_training_report(outcome, data, trained.fit._replace(tolerance=tolerance))
         if replicate.validation or not self.has_fixed_data():
             return outcome
 
         def score_on(kept: Array) -> dict[str, Value]:
-            return self.score(data, Tested(tested.rows[kept], tested.predictions[kept])).values
+            return self.score(data, Tested(rows[kept], predictions[kept])).values
 
-        numbers = blocks.in_time_order(len(tested.rows), data.horizon)
-        return outcome._replace(blocks=blocks.effects(numbers, self.metrics(), score_on))
+        effects = blocks.effects(_blocks_of(data, rows), self.metrics(), score_on)
+        return outcome._replace(blocks=effects)
+
+
+def _part_of(replicate: Replicate, split: Split, number: int, count: int) -> Replicate:
+    part = copy.copy(replicate)
+    part.split = split
+    part.progress = lambda share: replicate.progress(share and (number + share) / count)
+    return part
+
+
+def _joined(parts: Sequence[Float64]) -> Float64:
+    """An early fold has no score for a class that first appears later."""
+    width = max(part.shape[1] for part in parts)
+    missing = [((0, 0), (0, width - part.shape[1])) for part in parts]
+    padded = [np.pad(p, m, constant_values=-np.inf) for p, m in zip(parts, missing, strict=True)]
+    return np.concatenate(padded)
+
+
+def _blocks_of(data: Dataset, rows: Array) -> Array:
+    """Whole sequences if there are enough of them, and else stretches of time."""
+    if data.sequences:
+        found, owners = np.unique(data.sequences.owners[rows], return_inverse=True)
+        if data.sequences.pooling or len(found) >= blocks.BLOCKS:
+            dealt: Array = blocks.dealt_out(len(found))[owners]
+            return dealt
+    return blocks.in_time_order(len(rows), data.horizon)
 
 
 def with_training_report(outcome: Outcome, data: Dataset, fit: Fit) -> Outcome:
@@ -94,7 +125,7 @@ def train(
 ) -> Trained:
     assert replicate.readout is not None
     rows = replicate.split.train
-    targets, usable = data.targets[:rows], data.known_among(0, rows)
+    targets, usable = data.model_targets(rows), data.known_among(0, rows)
     if np.count_nonzero(usable) < 2:
         raise CellError("too few rows have a target; use more data")
     if data.classes:
@@ -105,11 +136,12 @@ def train(
 
     feedback = feedback_for(data.fed_channels(), targets[usable], input_scaling, output_scaling)
 
-    inputs = input_scaling.apply(data.inputs[: data.warmup + sum(replicate.split)])
-    noisy = replicate.with_training_noise(inputs, data.warmup + rows)
+    inputs = input_scaling.apply(data.model_inputs(sum(replicate.split)))
+    noisy = replicate.with_training_noise(inputs, data.steps_until(rows))
     scaled_targets, unchanged = output_scaling.apply(targets), None
     features = replicate.features
-    if free_run_error and feedback and features.input_columns and replicate.readout.is_linear:
+    feeds_levels = free_run_error and replicate.readout.is_linear and not data.changes
+    if feeds_levels and feedback and features.input_columns:
         # Learning the small step from the present value keeps more digits than learning the next.
         unchanged = persistence(feedback, features.input_columns, features.size)
         direct = persistence(feedback, range(replicate.channels), replicate.channels)
@@ -117,25 +149,40 @@ def train(
 
     def model(fitted: Fitted) -> Model:
         readout = unchanged.plus(fitted) if unchanged else fitted
-        return Model(input_scaling, replicate.dynamics, features, readout, output_scaling, feedback)
+        plain = Model(
+            input_scaling, replicate.dynamics, features, readout, output_scaling, feedback
+        )
+        return plain.working_on(data.changes, data.sequences)
 
-    stream = replicate.drive(noisy, data.warmup)
+    if data.sequences:  # runs side by side keep no diagnostics, so these are of the first alone
+        replicate.drive(inputs, min(int(data.sequences.lengths[0]), data.steps_until(rows)))
+    stream = _drive(replicate, data, noisy, 0)
     validate = (lambda fitted: free_run_error(model(fitted))) if free_run_error else None
     training = TrainingSet(scaled_targets, usable, bool(data.classes), validate)
     fit = replicate.readout.fit(
         stream, training, replicate.readout_seed, replicate.files, replicate.progress
     )
     if replicate.reservoir.training_noise:  # none of it may linger in the state
-        stream = replicate.drive(inputs, data.warmup + rows)
+        stream = _drive(replicate, data, inputs, rows)
     return Trained(model(fit.readout), fit, stream)
+
+
+def _drive(replicate: Replicate, data: Dataset, inputs: Array, first_row: int) -> StateStream:
+    if not data.sequences:
+        return replicate.drive(inputs, data.warmup + first_row)
+    stream = SequenceStream(
+        replicate.features, inputs, data.sequences, lambda: replicate.progress(0.0)
+    )
+    stream.skip(first_row)
+    return stream
 
 
 def predict(replicate: Replicate, data: Dataset, trained: Trained) -> Tested:
     """For the test rows that have a target."""
     train, gap, test = replicate.split
-    known = data.known_among(train + gap, test)
-    if np.count_nonzero(known) < 2:
+    rows = data.scored_rows(replicate.split)
+    if len(rows) < 2:
         raise CellError("too few rows have a target; use more data")
     trained.stream.skip(gap)
-    predictions = trained.model.read_out(trained.stream, test)
-    return Tested(train + gap + np.flatnonzero(known), predictions[known])
+    outputs = trained.model.read_out(trained.stream, test)[rows - train - gap]
+    return Tested(rows, trained.model.in_levels(outputs, data.inputs[data.steps_of(rows)]))

@@ -1,16 +1,77 @@
 """What a file must offer for the task that is asked of it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from ...errors import Problem
+from ...errors import InputError, Problem, SettingsError, quoted
 from ..free_run import FreeRun
+from .shape import Shape
 
-if TYPE_CHECKING:
-    from .columns import Columns
+_FOR_ONE_SERIES = ("free_run", "folds", "rows", "samples_per_input")
 
 
-def free_run_problems(free_run: FreeRun, columns: "Columns", test_rows: int) -> Iterator[Problem]:
+def check(shape: Shape) -> None:
+    """Each group of problems is looked for only if there are none of the groups before."""
+    for problems in (_misplaced_settings, _too_few_rows):
+        if found := list(problems(shape)):
+            raise SettingsError(*found)
+    data, train = shape.unscaled, shape.split.train
+    for name, values in zip(data.target_names, data.targets[:train].T, strict=True):
+        if (values == values[0]).all():
+            raise InputError(
+                f"{shape.task.path}: The target, {quoted(name)}, is constant over the training "
+                "rows, so there is nothing to learn. Choose another column."
+            )
+
+
+def _misplaced_settings(shape: Shape) -> Iterator[Problem]:
+    task = shape.task
+    if shape.columns.target_is_input and not shape.horizon:
+        message = "At horizon 0 the target is its own input. Use 1 or more, or other `inputs`."
+        yield Problem(("horizon",), message)
+    for name in _FOR_ONE_SERIES if shape.grouped else ():
+        if getattr(task, name):
+            message = "This is for one series in one file, not for sequences or `test`. Remove it."
+            yield Problem((name,), message)
+    if shape.pooling and shape.horizon:
+        yield Problem(("horizon",), "Each sequence has one answer, and none ahead. Remove this.")
+    if task.pooling and not shape.pooling:
+        yield Problem(("pooling",), "This needs one class or value for each sequence. Remove it.")
+    if task.changes and not shape.can_change:
+        message = (
+            "This needs a forecast whose target is among its `inputs`. Add it, or remove this."
+        )
+        yield Problem(("changes",), message)
+    if task.season and not shape.is_forecast:
+        yield Problem(("season",), "Only a forecast has a seasonal baseline. Remove this.")
+
+
+def _too_few_rows(shape: Shape) -> Iterator[Problem]:
+    task, grouped, split = shape.task, shape.grouped, shape.split
+    remedy = f"{task.path} has {len(shape.columns.inputs)} rows; lower `warmup` or use more data."
+    if grouped and grouped.lengths.min() <= shape.warmup + shape.horizon:
+        yield Problem(
+            ("warmup" if task.warmup else "path",),
+            f"The sequence {quoted(grouped.names[grouped.lengths.argmin()])} has "
+            f"{grouped.lengths.min()} step(s), which leaves none after a warm-up of {shape.warmup} "
+            f"and a horizon of {shape.horizon}. Lower those, or remove the sequence.",
+        )
+        return
+    if shape.pooling:
+        remedy = "Each sequence is one row; use more of them."
+    if problems := list(split.shortfall("path", remedy)):
+        yield from problems
+    elif task.folds and split.test < 2 * task.folds:
+        message = f"The {split.test} test rows make at most {split.test // 2} folds."
+        yield Problem(("folds",), f"{message} Lower this, or `train_fraction`.")
+    elif task.season and task.season > split.train:
+        message = f"The {split.train} training rows do not cover one season."
+        yield Problem(("season",), f"{message} Lower this, or use more data.")
+    elif task.free_run:
+        yield from _unfit_for_free_runs(task.free_run, shape)
+
+
+def _unfit_for_free_runs(free_run: FreeRun, shape: Shape) -> Iterator[Problem]:
+    columns, test_rows = shape.columns, shape.split.test
     if not columns.target_is_input:
         yield Problem(("inputs",), "A free run feeds a target back. Add one to `inputs`.")
     # Outputs find their inputs by name, and a second copy of one would keep its true values.

@@ -1,6 +1,6 @@
 """A table's columns as evenly spaced rows, with every gap trimmed, filled or refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,12 @@ from ...numerics.arrays import Array, Float64
 from ...reading import Layout, read_table
 from ...reading.order import check_order, refuse_summaries
 from ...reading.table import Table
-from .roles import choose_roles, listed
+from .roles import Roles, choose_roles, listed
 
+GAP_INSIDE = (
+    "has a gap inside the series. Dropping rows would shift time: set `fill: previous`, or delete "
+    "the line if it is no step."
+)
 _LARGEST = 1e100  # squares of anything larger could overflow
 _DESCRIBED = 4  # with more columns than this, the remarks sum them up
 
@@ -28,6 +32,7 @@ class Request(NamedTuple):
     rows: tuple[int, int] | None = None
     match_case: bool | None = None
     check_dates: bool = True
+    samples_per_input: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Columns:
     inputs: Float64  # a text column gives one channel of 0 or 1 for each of its categories
     targets: Float64  # for a label, the number of each row's class
     known: Array  # False where a target was filled
-    rows: slice  # of the table
+    rows: slice  # of the table; a step is the last row of each `rows.step` rows
     dates: Array | None  # one for each row
     input_names: list[str]  # one for each column; a column without a name has its number
     target_names: list[str]
@@ -48,6 +53,22 @@ class Columns:
     @property
     def target_is_input(self) -> bool:
         return bool({*self.input_places} & {*self.target_places})
+
+    def table_rows(self, steps: Array) -> Array:
+        """The row that each of these steps is read from."""
+        rows: Array = self.rows.start + (steps + 1) * (self.rows.step or 1) - 1
+        return rows
+
+    @property
+    def numeric_channels(self) -> Array:
+        return np.array([not each for each in self.categories for _ in each or [""]])
+
+    @property
+    def target_channels(self) -> Array:
+        """For each target, the input channel that holds it, or −1."""
+        pairs = zip(self.input_places, self.categories, strict=True)
+        places = [at for at, categories in pairs for _ in categories or [""]]
+        return np.array([places.index(at) if at in places else -1 for at in self.target_places])
 
     @property
     def channel_names(self) -> list[str]:
@@ -64,53 +85,83 @@ def read_columns(file: File, layout: Layout, request: Request) -> Columns:
 
 def take_columns(table: Table, request: Request) -> Columns:
     refuse_summaries(table)
-    inputs, targets = choose_roles(table, request.inputs, request.target, request.label)
-    used = list(dict.fromkeys([*targets, *inputs]))
-    header = "with a header" if table.headers else "with no header"
+    chosen = choose_roles(table, request.inputs, request.target, request.label)
+    roles, header = Roles(*chosen, bool(request.label)), "a" if table.headers else "no"
     remarks = [
         f"Read {len(table.lines)} rows of {table.width} column(s) from {table.place_word} "
-        f"{table.lines[0]}, {header}."
+        f"{table.lines[0]}, with {header} header."
     ]
-    values = np.empty((len(table.lines), len(used)), order="F")
+    values, categories = cell_values(table, roles, request)
+    if request.check_dates:
+        remarks += check_order(table, roles.used)
+    rows = steps = _rows_to_keep(table, roles.used, np.isnan(values), request, remarks)
+    if stride := request.samples_per_input:
+        first = request.rows[0] - 1 if request.rows else 0
+        start = rows.start + (first - rows.start) % stride
+        rows = slice(start, rows.stop - (rows.stop - start) % stride, stride)
+        steps = slice(start + stride - 1, rows.stop, stride)
+        if rows.stop <= start:
+            raise InputError(f"{table.name}: It has no whole step. Lower `samples_per_input`.")
+        remarks.append(f"Each step is the last of {stride} rows.")
+    values, known, filling = filled(values, steps, len({*roles.targets}))
+    columns = assemble(table, roles, values, categories, known)
+    dates = None if table.dates is None else table.dates[steps]
+    return replace(columns, rows=rows, dates=dates, remarks=remarks + filling + columns.remarks)
+
+
+def cell_values(
+    table: Table, roles: Roles, request: Request
+) -> tuple[Float64, dict[int, list[str]]]:
+    """The used columns with NaN for gaps, and the categories of those that are not numbers."""
+    values = np.empty((len(table.lines), len(roles.used)), order="F")
     categories: dict[int, list[str]] = {}
-    for column, at in zip(values.T, used, strict=True):
-        if request.label if at in targets else table.is_text(at, request.missing):
+    for column, at in zip(values.T, roles.used, strict=True):
+        if roles.classify if at in roles.targets else table.is_text(at, request.missing):
             column[:], categories[at] = table.categories(at, request.missing, request.match_case)
         else:
             column[:] = table.numbers(at, request.missing)
     if (huge := (values > _LARGEST) | (values < -_LARGEST)).any():
-        raise _refusal(table, used, huge, "has an infinite or huge value. Correct it.")
-    if request.check_dates:
-        remarks += check_order(table, used)
+        raise refusal(table, roles.used, huge, "has an infinite or huge value. Correct it.")
+    return values, categories
 
+
+def filled(values: Float64, rows: slice, outputs: int) -> tuple[Float64, Array, list[str]]:
+    """Some rows without gaps, whether each had its targets (the first columns), and a remark."""
     gaps = np.isnan(values)
-    rows = _rows_to_keep(table, used, gaps, request, remarks)
-    known = np.count_nonzero(gaps[rows, : len({*targets})], axis=1) == 0
-    if gaps[rows].any():
-        latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
-        values = np.take_along_axis(values, latest, axis=0)
-        remarks.append(
-            f"Filled {gaps[rows].sum()} gap(s) with the value before. The {(~known).sum()} "
-            "row(s) where a target was filled are neither trained on nor scored."
-        )
-    kept = dict(zip(used, values[rows].T, strict=True))
+    known = np.count_nonzero(gaps[rows, :outputs], axis=1) == 0
+    if not gaps[rows].any():
+        return values[rows], known, []
+    latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
+    remark = (
+        f"Filled {gaps[rows].sum()} gap(s) with the value before. The {(~known).sum()} "
+        "row(s) where a target was filled are neither trained on nor scored."
+    )
+    return np.take_along_axis(values, latest, axis=0)[rows], known, [remark]
+
+
+def assemble(
+    table: Table, roles: Roles, values: Float64, categories: dict[int, list[str]], known: Array
+) -> Columns:
+    """From the used columns, once they have no gaps."""
+    kept, (inputs, targets, _) = dict(zip(roles.used, values.T, strict=True)), roles
     channels = [
         kept[at][:, None] == np.arange(len(categories[at])) if at in categories else kept[at]
         for at in inputs
     ]
+    wanted = _stacked([kept[at] for at in targets])
     return Columns(
-        inputs=_stacked(channels),
-        targets=_stacked([kept[at] for at in targets]),
+        inputs=wanted if inputs == targets else _stacked(channels),
+        targets=wanted,
         known=known,
-        rows=rows,
-        dates=None if table.dates is None else table.dates[rows],
+        rows=slice(0, len(values)),
+        dates=None,
         input_names=[table.names[at] or f"column {at + 1}" for at in inputs],
         target_names=[table.names[at] or f"column {at + 1}" for at in targets],
         categories=[categories.get(at, []) for at in inputs],
         classes=categories.get(targets[0], []),
         input_places=inputs,
         target_places=targets,
-        remarks=remarks + _describe(table, kept, categories, inputs, targets),
+        remarks=_describe(table, kept, categories, inputs, targets),
     )
 
 
@@ -125,15 +176,16 @@ def _rows_to_keep(
     first, last = request.rows or (1, len(gaps))
     if last > len(gaps):
         raise InputError(f"{table.name}: It has {len(gaps)} rows, not {last}. Correct `rows`.")
-    complete = np.flatnonzero(~gaps.any(axis=1))
+    complete = np.asarray(~gaps.any(axis=1))
     if not request.fill:  # else the rows asked for may start or end with a filled one
-        complete = complete[(complete >= first - 1) & (complete < last)]
-    if not len(complete) or complete[0] >= last or complete[-1] < first - 1:
+        complete[: first - 1] = complete[last:] = False
+    start, stop = int(complete.argmax()), len(complete) - int(complete[::-1].argmax())
+    rows = slice(max(start, first - 1), min(stop, last))
+    if not complete.any() or rows.start >= rows.stop:
         empty = [at for at, column in zip(used, gaps.T, strict=True) if column.all()]
         cause = f"There is no value in {listed(table, empty)}" if empty else ""
         cause = cause or "No row has a value in every column used"
         raise InputError(f"{table.name}: {cause}. Choose other columns.")
-    rows = slice(max(int(complete[0]), first - 1), min(int(complete[-1]) + 1, last))
     if request.rows:
         remarks.append(f"Kept to rows {first} to {last}.")
     if rows != slice(first - 1, last):
@@ -142,14 +194,8 @@ def _rows_to_keep(
             f"{last - rows.stop} at the end."
         )
     if gaps[rows].any() and not request.fill:
-        raise _refusal(
-            table,
-            used,
-            gaps[rows],
-            f"has a gap inside the series ({gaps[rows].any(axis=1).sum()} row(s) in all). Dropping "
-            "rows would shift time: set `fill: previous`, or delete the line if it is no step.",
-            rows.start,
-        )
+        count = f"series ({gaps[rows].any(axis=1).sum()} row(s) in all)"
+        raise refusal(table, used, gaps[rows], GAP_INSIDE.replace("series", count), rows.start)
     return rows
 
 
@@ -179,7 +225,7 @@ def _describe(
     ]
 
 
-def _refusal(
+def refusal(
     table: Table, used: list[int], faults: Array, message: str, start: int = 0
 ) -> InputError:
     row, column = np.argwhere(faults)[0]

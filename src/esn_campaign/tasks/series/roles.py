@@ -1,8 +1,9 @@
 """Which columns of a table are the inputs, and which the targets."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ...errors import Problem, SettingsError
+from ...errors import InputError, Problem, SettingsError
 from ...reading.dates import date_columns
 from ...reading.order import tells_time
 from ...reading.table import Table
@@ -10,21 +11,55 @@ from ...reading.table import Table
 _LISTED = 6
 
 
+class Roles(NamedTuple):
+    inputs: list[int]
+    targets: list[int]
+    classify: bool
+
+    @property
+    def used(self) -> list[int]:
+        """Each column once, the targets first."""
+        return list(dict.fromkeys([*self.targets, *self.inputs]))
+
+
 def choose_roles(
     table: Table, inputs: Sequence[str], target: Sequence[str], label: str | None
 ) -> tuple[list[int], list[int]]:
-    sources = _find_all(table, inputs, "inputs")
+    sources = find_all(table, inputs, "inputs")
     if not label:
-        targets = _find_all(table, target, "target") or _only_measurement(table, "target", [])
+        targets = find_all(table, target, "target") or _only_measurement(table, "target", [])
         return sources or targets, targets
-    targets = table.find(label, "label")
-    if len(targets) > 1:
-        raise SettingsError(
-            Problem(("label",), f"This matches {listed(table, targets)}. Name one.")
-        )
+    targets = [find_one(table, label, "label")]
     if targets[0] in sources:
         raise SettingsError(Problem(("inputs",), "The label cannot be an input. Remove it."))
     return sources or _only_measurement(table, "inputs", targets), targets
+
+
+def same_roles(roles: Roles, table: Table, other: Table) -> Roles:
+    """In another table: by name, or by position if the two have the same header or none."""
+    if table.names == other.names:
+        return roles
+    unmatched = [
+        at for at in roles.used if not table.names[at] or table.names[at] not in other.names
+    ]
+    # Channels are named by their position, so a further one means that the files differ in kind.
+    if unmatched or "channel_1" in table.names:
+        raise InputError(
+            f"{other.name}: Its columns ({listed(other, range(other.width))}) are not those of "
+            f"{table.name} ({listed(table, range(table.width))}). Give both the same."
+        )
+    inputs, targets = (
+        [find_one(other, table.names[at], "test") for at in group]
+        for group in (roles.inputs, roles.targets)
+    )
+    return Roles(inputs, targets, roles.classify)
+
+
+def find_one(table: Table, wanted: str, setting: str) -> int:
+    found = table.find(wanted, setting)
+    if len(found) > 1:
+        raise SettingsError(Problem((setting,), f"This matches {listed(table, found)}. Name one."))
+    return found[0]
 
 
 def listed(table: Table, columns: Sequence[int]) -> str:
@@ -32,7 +67,7 @@ def listed(table: Table, columns: Sequence[int]) -> str:
     return ", ".join(map(table.title, columns[:_LISTED])) + more
 
 
-def _find_all(table: Table, wanted: Sequence[str], setting: str) -> list[int]:
+def find_all(table: Table, wanted: Sequence[str], setting: str) -> list[int]:
     return [at for each in wanted for at in table.find(each, setting)]
 
 
@@ -41,6 +76,10 @@ def _only_measurement(table: Table, setting: str, taken: list[int]) -> list[int]
     left = [at for at in range(table.width) if at not in excluded and not table.is_text(at)]
     if table.width > 1:
         left = [at for at in left if not tells_time(table, at)]
+    return only_one(table, left, setting)
+
+
+def only_one(table: Table, left: list[int], setting: str) -> list[int]:
     if len(left) == 1:
         return left
     found = f"{len(left)} columns to choose from ({listed(table, left)})"

@@ -1,0 +1,42 @@
+"""The cycles that a seasonal baseline may follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..numerics.arrays import Array, Float64
+
+_DAY = 86_400.0
+_CALENDAR = {"day": _DAY, "week": 7 * _DAY, "year": 365.2425 * _DAY}
+_MONTHLY_FROM = 28 * _DAY
+_LEAST_ROWS, _LEAST_CYCLES = 1.9, 1.5
+
+
+class Season(NamedTuple):
+    name: str
+    rows: float  # its length
+    phases: Float64  # how far each step is into it, from 0 to 1
+
+
+def counted(length: float, positions: Array) -> Season:
+    """`positions` has each step's number within its series."""
+    return Season(f"{length:g} rows", length, positions / length % 1)
+
+
+def from_dates(dates: Array, training_steps: int) -> list[Season]:
+    """The day, the week and the year, if the training steps resolve them and see them repeat."""
+    if np.isnat(dates).any():
+        return []
+    seconds = (dates - dates[0]) / np.timedelta64(1, "s")
+    interval = float(np.median(np.diff(seconds[:training_steps])))
+    if interval <= 0:
+        return []
+    if interval >= _MONTHLY_FROM and dates.dtype.kind == "M":  # months differ in length
+        seconds = dates.astype("datetime64[M]").astype(float) * _CALENDAR["year"] / 12
+        interval = float(np.median(np.diff(seconds[:training_steps])))
+    span = np.ptp(seconds[:training_steps])
+    return [
+        Season(f"a {name}", round(period / interval, 6), seconds / period % 1)
+        for name, period in _CALENDAR.items()
+        if 0 < _LEAST_ROWS * interval <= period <= span / _LEAST_CYCLES
+    ]

@@ -1,0 +1,137 @@
+"""Which rows of a table belong to which sequence, and what its columns are for."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...errors import Problem, SettingsError, quoted
+from ...files import File
+from ...numerics.arrays import Array, Float64
+from ...reading import Layout, read_table
+from ...reading.dates import date_columns
+from ...reading.order import refuse_summaries, tells_time
+from ...reading.sequences import Stacked, read_stacked
+from ...reading.table import Table
+from ...reading.time_columns import is_time_name
+from .columns import Request
+from .roles import Roles, choose_roles, find_all, find_one, only_one
+
+_SAMPLED_SEQUENCES = 5
+
+
+@dataclass(frozen=True)
+class Groups:
+    table: Table
+    rows: Array  # of the table, sequence after sequence
+    owners: Array  # the sequence of each of those
+    names: Array
+    column: int | None = None  # the one that names the sequences
+    channels: int = 0  # in a file of whole sequences, the first columns
+
+    @property
+    def is_one_series(self) -> bool:
+        return self.column is None and not self.channels
+
+    @cached_property
+    def firsts(self) -> Array:
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    def is_constant(self, values: Float64) -> Array:
+        """For each sequence, whether no column has two values in it. Gaps do not count."""
+        low, high = (each.reduceat(values, self.firsts) for each in (np.fmin, np.fmax))
+        return np.asarray(~(low < high).any(axis=1))
+
+    def roles(self, request: Request) -> Roles:
+        """One class or value for each sequence is learnt from all measurements by default."""
+        table, label, target = self.table, request.label, request.target
+        if self.is_one_series:
+            return Roles(*choose_roles(table, request.inputs, target, label), bool(label))
+        if self.channels and not (label or target):
+            beside = table.names[self.channels :]
+            label, target = ("label", ()) if beside == ["label"] else (None, (*(beside or "*"),))
+        targets = [find_one(table, label, "label")] if label else find_all(table, target, "target")
+        targets = targets or only_one(table, self._measurements(request, []), "target")
+        inputs = find_all(table, request.inputs, "inputs")
+        if label and targets[0] in inputs:
+            raise SettingsError(Problem(("inputs",), "The label cannot be an input. Remove it."))
+        if self.column in inputs:
+            message = "The column that names the sequences cannot be an input. Remove it."
+            raise SettingsError(Problem(("inputs",), message))
+        if not inputs and (label or not any(self._varies(at, request) for at in targets)):
+            measured = self._measurements(request, targets)
+            inputs = measured or only_one(table, measured, "inputs")
+        return Roles(inputs or targets, targets, bool(label))
+
+    def check_order(self, used: Collection[int]) -> None:
+        """Time must run forwards within each sequence."""
+        table = self.table
+        times = None if self.channels else table.dates
+        if times is None and not self.channels:
+            unused = [at for at in range(table.width) if at not in (*used, self.column)]
+            clocks = [at for at in unused if is_time_name(table.names[at]) and table.is_numeric(at)]
+            times = table.numbers(clocks[0]) if len(clocks) == 1 else None
+        if times is None:
+            return
+        times, same = times[self.rows], np.diff(self.owners) == 0
+        if (times[1:] == times[:-1])[same].all():  # the time of the whole sequence
+            return
+        for step in np.flatnonzero((times[1:] <= times[:-1]) & same)[:1] + 1:
+            raise table.refusal(
+                self.rows[step],
+                f"Time repeats or runs backwards in the sequence "
+                f"{quoted(self.names[self.owners[step]])}. Sort its rows by time, with each once, "
+                "or set `check_dates: false`.",
+            )
+
+    def _varies(self, at: int, request: Request) -> bool:
+        return not self.is_constant(self.table.numbers(at, request.missing)[self.rows, None]).all()
+
+    def _measurements(self, request: Request, taken: list[int]) -> list[int]:
+        """Numbers that vary within a sequence, and do not merely count its steps."""
+        table = self.table
+        if self.channels:
+            return [at for at in range(self.channels) if at not in taken]
+        longest = np.argsort(-np.bincount(self.owners), kind="stable")[:_SAMPLED_SEQUENCES]
+        samples = [
+            replace(table, cells=table.cells.iloc[rows], lines=table.lines[rows])
+            for rows in (self.rows[self.owners == each] for each in longest)
+        ]
+        excluded = {*taken, self.column, *date_columns(table)}
+        return [
+            at
+            for at in range(table.width)
+            if at not in excluded and not table.is_text(at, request.missing)
+            if self._varies(at, request) and not all(tells_time(each, at) for each in samples)
+        ]
+
+
+def stacked_in(file: File, layout: Layout, request: Request) -> Stacked | None:
+    answers = (request.label,) if request.label else request.target
+    return file.parsed(read_stacked, layout.key, answers)
+
+
+def groups_of(file: File, layout: Layout, request: Request, sequence: str | None) -> Groups:
+    if stacked := stacked_in(file, layout, request):
+        if sequence:
+            message = f"{file.name} keeps its sequences apart already. Remove this."
+            raise SettingsError(Problem(("sequence",), message))
+        table, lengths, channels = stacked
+        owners = np.repeat(np.arange(len(lengths)), lengths)
+        numbers = (np.arange(len(lengths)) + 1).astype(str)
+        return Groups(table, np.arange(len(owners)), owners, numbers, channels=channels)
+    table = read_table(file, layout)
+    refuse_summaries(table)
+    if not sequence:
+        rows = np.arange(len(table.lines))
+        return Groups(table, rows, np.zeros_like(rows), np.array([file.name]))
+    table, column = table.without_empty_rows(), find_one(table, sequence, "sequence")
+    cells = table.cells[column]
+    for row in np.flatnonzero(cells.isna() | (cells == ""))[:1]:
+        raise table.refusal(row, f"The {table.title(column)} is empty. Name each row's sequence.")
+    owners, found = pd.factorize(cells)
+    rows = np.argsort(owners, kind="stable")
+    names = np.array([str(name).removesuffix(".0") for name in found], object)
+    return Groups(table, rows, owners[rows], names, column)
