@@ -118,7 +118,8 @@ class SequenceStream(StateStream):
 
     def _bursts(self, group: Array) -> Iterator[tuple[Array, Array, Array]]:
         """Some sequences, a column of steps, and the states there as [step, sequence, unit]."""
-        lengths, firsts = self._sequences.lengths, self._sequences.first_steps
+        lengths = self._sequences.lengths - self._sequences.horizon  # the last steps give no row
+        firsts = self._sequences.first_steps
         waiting = group[np.argsort(-lengths[group], kind="stable")]
         while len(waiting):
             # All run as long as the longest, so much shorter ones wait for the next batch.

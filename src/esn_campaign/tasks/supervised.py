@@ -155,7 +155,7 @@ def train(
         return plain.working_on(data.changes, data.sequences)
 
     if data.sequences:  # runs side by side keep no diagnostics, so these are of the first alone
-        replicate.drive(inputs, min(int(data.sequences.lengths[0]), data.steps_until(rows)))
+        replicate.drive(inputs, min(int(data.sequences.lengths[0]), len(inputs)))
     stream = _drive(replicate, data, noisy, 0)
     validate = (lambda fitted: free_run_error(model(fitted))) if free_run_error else None
     training = TrainingSet(scaled_targets, usable, bool(data.classes), validate)
