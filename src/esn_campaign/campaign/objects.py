@@ -67,7 +67,7 @@ class Objects:
         if name in _CODE and (callable(value) or hasattr(value, "fit")):
             return self._add(capture(_as_code(value)))
         if name in _DATA:
-            file = self._add(_data_file(name, value))
+            file = self._add(data_file(name, value))
             return {"path": file} if name == "input" else file
         if _is_list(value) and getattr(value, "ndim", 1) == 1:
             return [self._value(name, each) for each in value]
@@ -130,7 +130,7 @@ def _copies_of(estimator: Any) -> Callable[..., Any]:
     return make
 
 
-def _data_file(setting: str, value: Any) -> File:
+def data_file(setting: str, value: Any) -> File:
     import pandas as pd
     from scipy import sparse
 

@@ -28,22 +28,22 @@ def predict(
 
     saved = model_file.load(model, trust, "pass --trust")
     description = saved.description
-    given = inputs.from_file(read_file(data), description.reading)
+    given = inputs.read_inputs(read_file(data), description.reading)
     for at, column in zip(given.columns, description.reading.inputs, strict=True):
-        if given.table.names[at].casefold() != column.name.casefold():
+        if given.table.names[at].casefold() not in ("", column.name.casefold()):
             tell(f"Took the {given.table.title(at)} for the model's input {column.name!r}.")
     if steps is None:
         made = predicting.predict(saved, given)
-        first = [("row", np.arange(len(given.table.lines)) + 1), *made.times]
-        ahead = f"{description.horizon} row(s) later" if description.horizon else "in its own row"
-        tell(
-            f"Each prediction is of the value {ahead}. "
-            f"The first {description.warmup} rows warm the reservoir up."
-        )
+        first = made.places
+        if not made.per_sequence:
+            first = [("row", np.arange(len(given.table.lines)) + 1), *first]
+            ahead = f"{description.horizon} step(s) later" if description.horizon else "in its row"
+            warmup = f"The first {description.warmup} steps warm the reservoir up."
+            tell(f"Each prediction is of the value {ahead}. {warmup}")
     else:
         made = predicting.forecast(saved, given, steps)
         diverged = np.asarray(made.diverged, int)
-        first = [("lead", np.arange(steps) + 1), *made.times, ("diverged", diverged)]
+        first = [("lead", np.arange(steps) + 1), *made.places, ("diverged", diverged)]
     sys.stdout.writelines(csv_chunks(frame_of([*first, *made.outputs])))
     for message in made.warnings:
         tell(f"warning: {message}")

@@ -68,7 +68,6 @@ def choose(
                 "search ended for these settings and data. Run the campaign first."
             )
         experiment = variant.at(tunings[at].chosen if at in tunings else None)
-        _refuse_unexportable(experiment)
         point = {path: variant.point.get(path) for path in campaign.sweep}
         for seed in selection[at]:
             name = cell_name(variant.arm, variant.point, seed)
@@ -76,13 +75,6 @@ def choose(
                 Chosen(name, {"arm": variant.arm, "seed": seed, **point}, experiment, seed)
             )
     return cells
-
-
-def _refuse_unexportable(experiment: Experiment) -> None:
-    task = experiment.settings()["task"]
-    for name in ("folds", "sequence", "test"):
-        if task.get(name) not in (None, 1):
-            raise InputError(f"A task with `{name}` cannot be exported. Remove that setting.")
 
 
 def only_one(cells: Sequence[Chosen], subject: str) -> Chosen:

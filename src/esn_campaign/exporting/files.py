@@ -50,7 +50,9 @@ def export(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> lis
 def predictions(cells: Sequence[Chosen], failures: list[str]) -> pd.DataFrame:
     """Of all cells that have any. Why the others have none is added to `failures`."""
     tables = _of_each(cells, lambda cell: train(cell).predictions, failures)
-    return pd.concat(tables, ignore_index=True)
+    table = pd.concat(tables, ignore_index=True)
+    # Arms and tasks may differ in their columns. The predictions stay last.
+    return table[sorted(table.columns, key=lambda name: name.startswith("predicted_"))]
 
 
 def _of_each(

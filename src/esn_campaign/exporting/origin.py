@@ -11,34 +11,45 @@ from ..saving.times import Named, times_at
 from ..tasks.base import Task
 from ..tasks.input_file import CanReadInput
 from ..tasks.series import Series
+from ..tasks.series.columns import Request
+from ..tasks.series.grouping import groups_of
 from ..tasks.supervised import Dataset
 
 
 def places_of(task: Task, files: Files, steps: Array) -> Named:
-    """Each step's row, counted from 1, and its date. Step 0 is the first of the warm-up."""
+    """Each step's sequence, its row from 1, and its date. Step 0 is the first of the warm-up."""
     if isinstance(task, CanReadInput) and (origin := task.origin(files)):
         table, rows = read_table(files[origin.path], origin.layout), np.asarray(origin.rows)[steps]
         return [("row", rows + 1), *times_at(table, origin.inputs, rows)]
     if not isinstance(task, Series):
         return [("row", steps + 1)]
-    table, columns = read_table(files[task.path], task._layout()), task.columns(files)
-    rows, used = steps + columns.rows.start, [*columns.input_places, *columns.target_places]
-    return [("row", rows + 1), *times_at(table, used, rows)]
+    columns, grouped = task.columns(files), task.shape(files).grouped
+    if grouped:  # its steps may be from two files
+        names = np.repeat(grouped.names, grouped.lengths)[steps]
+        dates = [] if columns.dates is None else [("date", columns.dates[steps])]
+        return [("sequence", names), ("row", grouped.places[steps] + 1), *dates]
+    rows, used = columns.table_rows(steps), [*columns.input_places, *columns.target_places]
+    return [("row", rows + 1), *times_at(read_table(files[task.path], task.layout()), used, rows)]
 
 
 def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
     if not isinstance(task, Series):
         generated = [Input(name=name, position=at) for at, name in enumerate(data.input_names)]
         return Reading(inputs=generated, width=len(generated), named=False)
-    table, columns = read_table(files[task.path], task._layout()), task.columns(files)
-    positions = columns.input_places
-    described = zip(columns.input_names, positions, columns.categories, strict=True)
+    request = Request(target=task.target, label=task.label)
+    groups = groups_of(files[task.path], task.layout(), request, task.sequence)
+    table, columns, sequence = groups.table, task.columns(files), None
+    if groups.column is not None:
+        sequence = Input(name=table.names[groups.column], position=groups.column)
+    described = zip(columns.input_names, columns.input_places, columns.categories, strict=True)
     return Reading(
         inputs=[Input(name=name, position=at, categories=own) for name, at, own in described],
-        width=table.width,
-        named=all(table.names[at] for at in positions),
+        width=groups.channels or table.width,
+        named=not groups.channels and all(table.names[at] for at in columns.input_places),
         dates=date_columns(table),
-        layout=task._layout(),
+        sequence=sequence,
+        samples_per_input=task.samples_per_input or 1,
+        layout=task.layout(),
         missing=task.missing,
         fill=task.fill,
         match_case=task.match_case,

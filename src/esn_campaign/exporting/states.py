@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..model.scaling import Scaling
+from ..model.sequences import Sequences, SequenceStream
 from ..model.stream import StateStream
 from ..numerics.arrays import Array
 from ..saving.output import frame_of
 from ..tasks.replicate import Replicate
+from ..tasks.series import Series
 from ..tasks.supervised import Supervised
 from .cells import Chosen
 from .origin import places_of
@@ -36,7 +39,8 @@ def refuse_too_many(cells: Sequence[Chosen]) -> None:
     for cell in cells:
         task, files = cell.experiment.task, cell.experiment.files
         units = cell.experiment.bound_reservoir().width(task.channels(files), files)
-        count += (units or 0) * sum(task.split(files))
+        steps = len(task.columns(files).inputs) if isinstance(task, Series) else 0
+        count += (units or 0) * max(steps, sum(task.split(files)))
     if count > MAX_VALUES:
         raise InputError(
             f"These states are over {count:,} numbers, and the limit is {MAX_VALUES:,}. "
@@ -45,26 +49,36 @@ def refuse_too_many(cells: Sequence[Chosen]) -> None:
 
 
 def states_of(cell: Chosen) -> States:
-    """Without `training_noise`, as a trained model has them."""
-    with cell.running() as replicate:
-        inputs, warmup = _inputs(cell, replicate)
-        steps = warmup + sum(replicate.split)
-        values = StateStream(replicate.dynamics, inputs).take(steps)
-    parts = np.repeat(["warm-up", "train", "gap", "test"], [warmup, *replicate.split])
-    return States(cell, values, parts)
-
-
-def _inputs(cell: Chosen, replicate: Replicate) -> tuple[Array, int]:
-    """As the reservoir gets them, and the length of the warm-up."""
+    """As the cell's saved model has them, and so without `training_noise`."""
     task = cell.experiment.task
-    if isinstance(task, Supervised):
-        data = task.prepare(replicate.files, replicate.data_seed, replicate.split)
-        scaling = data.input_scaling
-        return scaling.apply(data.inputs) if scaling else data.inputs.astype(float), data.warmup
-    # A task without a readout makes its inputs as it is evaluated.
-    watched = _Watched(**{f.name: getattr(replicate, f.name) for f in fields(replicate) if f.init})
-    task.evaluate(watched)
-    return watched.driven
+    with cell.running() as replicate:
+        split = replicate.split
+        if isinstance(task, Supervised):
+            data = task.prepare(replicate.files, replicate.data_seed, task.splits(replicate)[-1])
+            scaling = data.input_scaling or Scaling.none(replicate.channels)
+            inputs, warmup = scaling.apply(data.model_inputs(sum(split))), data.warmup
+            if data.sequences:
+                return _of_sequences(cell, replicate, inputs, data.sequences)
+        else:  # it makes its inputs as it is evaluated
+            given = {f.name: getattr(replicate, f.name) for f in fields(replicate) if f.init}
+            watched = _Watched(**given)
+            task.evaluate(watched)
+            inputs, warmup = watched.driven
+        values = StateStream(replicate.dynamics, inputs).take(warmup + sum(split))
+    return States(cell, values, np.repeat(["warm-up", "train", "gap", "test"], [warmup, *split]))
+
+
+def _of_sequences(
+    cell: Chosen, replicate: Replicate, inputs: Array, sequences: Sequences
+) -> States:
+    """Every step of every sequence, each from rest."""
+    stream = SequenceStream(
+        replicate.dynamics, inputs, Sequences(np.diff(sequences.first_steps, append=len(inputs)))
+    )
+    owners = np.repeat(np.arange(len(sequences.lengths)), sequences.lengths)[: len(inputs)]
+    parts = np.where(sequences.row_edges[owners] < replicate.split.train, "train", "test")
+    warming = np.arange(len(inputs)) - sequences.first_steps[owners] < sequences.warmup
+    return States(cell, stream.take(len(inputs)), np.where(warming, "warm-up", parts))
 
 
 @dataclass

@@ -16,7 +16,6 @@ from ..saving.model_file import Saved, needed_files
 from ..saving.output import frame_of
 from ..saving.predicting import predicted
 from ..saving.times import Named
-from ..tasks import supervised
 from ..tasks.free_run import CanRunFree, FreeRun
 from ..tasks.free_run.evaluation import scored_starts, train_for_free_runs
 from ..tasks.input_file import CanReadInput
@@ -49,16 +48,20 @@ def cell_for_a_model(cells: Sequence[Chosen]) -> Chosen:
 
 
 def train(cell: Chosen) -> TrainedCell:
-    task = cell.supervised
+    """With `folds`, the model is the last fold's, which has seen the most."""
+    task, tables = cell.supervised, []
     with cell.running() as replicate:
-        data = task.prepare(replicate.files, replicate.data_seed, replicate.split)
         if isinstance(task, CanRunFree) and task.free_run:
+            data = task.prepare(replicate.files, replicate.data_seed, replicate.split)
             model, columns = _free_runs(cell, task.free_run, replicate, data)
+            tables.append(frame_of([*cell.labels.items(), *columns]))
         else:
-            trained = supervised.train(replicate, data)
-            tested = supervised.predict(replicate, data, trained)
-            model, columns = trained.model, _beside_the_truth(cell, data, *tested)
-    return TrainedCell(frame_of([*cell.labels.items(), *columns]), _saved(cell, data, model))
+            has_folds = len(task.splits(replicate)) > 1
+            for fold, (data, trained, tested) in enumerate(task.parts(replicate), 1):
+                model, columns = trained.model, _beside_the_truth(cell, data, *tested)
+                labels = cell.labels | ({"fold": fold} if has_folds else {})
+                tables.append(frame_of([*labels.items(), *columns]))
+    return TrainedCell(pd.concat(tables, ignore_index=True), _saved(cell, data, model))
 
 
 def _free_runs(
@@ -85,9 +88,11 @@ def _beside_the_truth(cell: Chosen, data: Dataset, rows: Array, outputs: Float64
     else:
         known = data.known_among(0, len(data.targets))[rows]
         truth = np.where(known[:, None], truth.astype(float), np.nan)
-    steps = data.warmup + data.horizon + rows
+    experiment = cell.experiment
+    places = places_of(experiment.task, experiment.files, data.steps_of(rows) + data.horizon)
+    is_pooled = data.sequences and data.sequences.pooling
     return [
-        *places_of(cell.experiment.task, cell.experiment.files, steps),
+        *(places[:1] if is_pooled else places),
         *zip(data.target_names, truth.T, strict=True),
         *predicted(outputs, list(data.target_names), list(data.classes)),
     ]

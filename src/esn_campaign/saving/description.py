@@ -25,6 +25,8 @@ class Reading(_Part):
     width: int  # of the table that the model was trained on
     named: bool  # whether that table had a header, whose names other tables must then have
     dates: list[int] = []  # the positions of its columns of dates
+    sequence: Input | None = None  # its column that told several series apart
+    samples_per_input: int = 1
     layout: Layout = Layout()
     missing: tuple[str, ...] = ()
     fill: str | None = None

@@ -1,5 +1,6 @@
 """Take a model's inputs from a table that it was not trained on."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,63 +8,93 @@ import numpy as np
 from ..errors import InputError, quoted, suggestion
 from ..files import File
 from ..numerics.arrays import Array, Float64
-from ..reading import Layout, read_table
-from ..reading.order import check_order, refuse_summaries
+from ..reading import Layout
+from ..reading.order import check_order
 from ..reading.table import Table
+from ..tasks.series.columns import Request, filled, refusal
+from ..tasks.series.grouping import Groups, groups_of
 from ..tasks.series.roles import listed
 from .description import Input, Reading
-from .matching import find_columns
+from .matching import find_columns, find_sequence_column
+
+
+class Run(NamedTuple):
+    """The steps of one series."""
+
+    name: str
+    rows: Array  # of the table, without those that have a gap at either end
+    values: Float64  # (steps, channels)
 
 
 class Inputs(NamedTuple):
     table: Table
     columns: list[int]  # of the table, one for each input
-    rows: slice  # all but those with a gap at either end
-    values: Float64  # (rows, channels)
+    runs: list[Run]
+    sequences: Array | None  # the name of each row's sequence, if the table tells them apart
 
 
-def from_file(file: File, reading: Reading) -> Inputs:
+def read_inputs(file: File, reading: Reading) -> Inputs:
     """The file need not be laid out as the training data was, but it may be."""
     refusals = []
     for layout in dict.fromkeys([Layout(decimal=reading.layout.decimal), reading.layout, Layout()]):
         try:
-            table = read_table(file, layout)
-            columns = find_columns(table, reading)
+            groups = _groups(file, layout, reading)
+            columns = find_columns(groups.table, reading)
         except InputError as error:
             refusals.append(error)
         else:
-            return _take(table, columns, reading)
+            return _take(groups, columns, reading)
     raise refusals[0]
 
 
-def from_table(table: Table, reading: Reading) -> Inputs:
-    return _take(table, find_columns(table, reading), reading)
+def _groups(file: File, layout: Layout, reading: Reading) -> Groups:
+    groups = groups_of(file, layout, Request(), None)
+    table = groups.table
+    if groups.channels:  # their names were made up, and a label may follow them
+        channels = replace(table, cells=table.cells.iloc[:, : groups.channels], headers=[])
+        return replace(groups, table=channels)
+    column = find_sequence_column(table, reading)
+    return groups_of(file, layout, Request(), column) if column else groups
 
 
-def _take(table: Table, columns: list[int], reading: Reading) -> Inputs:
-    refuse_summaries(table)
-    pairs = list(zip(columns, reading.inputs, strict=True))
+def _take(groups: Groups, columns: list[int], reading: Reading) -> Inputs:
+    table, pairs = groups.table, zip(columns, reading.inputs, strict=True)
     values = np.column_stack([_values(table, at, column, reading) for at, column in pairs])
-    if reading.check_dates:
+    if reading.check_dates and groups.is_one_series:
         check_order(table, columns)
-    _refuse_any(table, columns, np.abs(values) > 1e100, "has a huge value. Correct it.")
-    gaps = np.isnan(values)
+    elif reading.check_dates:
+        groups.check_order(columns)
+    if (huge := np.abs(values) > 1e100).any():
+        raise refusal(table, columns, huge, "has an infinite or huge value. Correct it.")
+    runs = [
+        Run(name, *_steps(table, columns, rows, values[rows], reading))
+        for name, rows in zip(groups.names, np.split(groups.rows, groups.firsts[1:]), strict=True)
+    ]
+    names = groups.names[groups.owners[np.argsort(groups.rows)]]
+    return Inputs(table, columns, runs, None if groups.is_one_series else names)
+
+
+def _steps(
+    table: Table, columns: list[int], rows: Array, values: Float64, reading: Reading
+) -> tuple[Array, Float64]:
+    """One series without its gaps, and with a channel of 0 or 1 for each category."""
+    gaps, stride = np.isnan(values), reading.samples_per_input
     complete = np.flatnonzero(~gaps.any(axis=1))
-    if not len(complete):
-        raise InputError(f"{table.name}: No row has a value in {listed(table, columns)}. Add some.")
-    rows = slice(int(complete[0]), len(values) if reading.fill else int(complete[-1]) + 1)
-    gaps[: rows.start] = gaps[rows.stop :] = False
-    if not reading.fill:
+    first = int(complete[0]) if len(complete) else len(rows)
+    end = int(complete[-1]) + 1 if len(complete) and not reading.fill else len(rows)
+    steps = slice(first + -first % stride + stride - 1, end, stride)
+    if not len(rows[steps]):
+        message = f"From here on, no step has a value in {listed(table, columns)}. Add some."
+        raise table.refusal(rows[0], message)
+    if not reading.fill and gaps[first:end].any():
+        inside = replace(table, lines=table.lines[rows[first:end]])
         remedy = "Fill it in, or train the model with `fill: previous`."
-        _refuse_any(table, columns, gaps, f"has a gap inside the series. {remedy}")
-    if gaps.any():
-        latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
-        values = np.take_along_axis(values, latest, axis=0)
+        raise refusal(inside, columns, gaps[first:end], f"has a gap inside the series. {remedy}")
     channels = [
         own[:, None] == np.arange(len(column.categories)) if column.categories else own
-        for own, column in zip(values[rows].T, reading.inputs, strict=True)
+        for own, column in zip(filled(values, steps, 0)[0].T, reading.inputs, strict=True)
     ]
-    return Inputs(table, columns, rows, np.column_stack(channels).astype(float))
+    return rows[steps], np.column_stack(channels).astype(float)
 
 
 def _values(table: Table, at: int, column: Input, reading: Reading) -> Float64:
@@ -83,9 +114,3 @@ def _values(table: Table, at: int, column: Input, reading: Reading) -> Float64:
             )
         values[codes == code] = known.index(spell(name))
     return values
-
-
-def _refuse_any(table: Table, columns: list[int], faults: Array, message: str) -> None:
-    if faults.any():
-        row, column = np.argwhere(faults)[0]
-        raise table.refusal(row, f"The {table.title(columns[column])} {message}")

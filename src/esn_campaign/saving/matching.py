@@ -30,6 +30,16 @@ def find_columns(table: Table, reading: Reading) -> list[int]:
     )
 
 
+def find_sequence_column(table: Table, reading: Reading) -> str | None:
+    """Its name or number, if the training data had such a column and this table has it too."""
+    if not reading.sequence:
+        return None
+    if reading.sequence.name and table.headers:
+        return next((table.names[at] for at in _named(table, reading.sequence.name)), None)
+    at = reading.sequence.position
+    return (table.names[at] or str(at + 1)) if table.width == reading.width else None
+
+
 def _named(table: Table, name: str) -> list[int]:
     def plain(text: str) -> str:
         return str(fold(unicodedata.normalize("NFKC", text)))

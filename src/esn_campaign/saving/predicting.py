@@ -16,8 +16,9 @@ MAX_FORECAST_VALUES = 10**8
 
 
 class Predictions(NamedTuple):
-    times: Named  # the dates of the rows, if they have any
+    places: Named  # the sequence and the date of each row, as far as it has them
     outputs: Named
+    per_sequence: bool = False  # whether a row is of a whole sequence
     diverged: Array | None = None  # for each step of a free run
     warnings: tuple[str, ...] = ()
 
@@ -32,44 +33,51 @@ def predicted(outputs: Float64, targets: list[str], classes: list[str]) -> Named
 
 
 def predict(saved: Saved, inputs: Inputs) -> Predictions:
-    """One for each row of the table, made from that row and those before it."""
+    """One for each row, from that row and those before it; or else one for each sequence."""
     description, model, _ = saved
-    outputs = np.full((len(inputs.table.lines), len(model.output_scaling.mean)), np.nan)
+    count = len(inputs.runs) if model.pooling else len(inputs.table.lines)
+    outputs = np.full((count, len(model.output_scaling.mean)), np.nan)
     with pin_blas():
-        outputs[inputs.rows] = model.predict(inputs.values)
-    return Predictions(
-        times_at(inputs.table, inputs.columns, slice(None)),
-        predicted(outputs, description.targets, description.classes),
-        warnings=_short_history(saved, inputs),
-    )
+        for number, run in enumerate(inputs.runs):
+            outputs[[number] if model.pooling else run.rows] = model.predict(run.values)
+    places = times_at(inputs.table, inputs.columns, slice(None))
+    if model.pooling:
+        places = [("sequence", [run.name for run in inputs.runs])]
+    elif inputs.sequences is not None:
+        places = [("sequence", inputs.sequences), *places]
+    named = predicted(outputs, description.targets, description.classes)
+    return Predictions(places, named, bool(model.pooling), warnings=_doubts(saved, inputs))
 
 
 def forecast(saved: Saved, inputs: Inputs, steps: int) -> Predictions:
-    """The rows that would follow the table's last, with each forecast fed back as an input."""
+    """The steps that would follow the table's last, with each forecast fed back as an input."""
     description, model, _ = saved
-    refuse_open_loop(saved, steps)
-    if inputs.rows.stop < len(inputs.table.lines):
-        raise inputs.table.refusal(
-            inputs.rows.stop,
-            "The inputs end in a gap. Fill it in, or remove the rows from here on.",
-        )
+    _refuse_open_loop(saved, steps)
+    table, (run, *others) = inputs.table, inputs.runs
+    if others:
+        raise InputError(f"{table.name} holds several sequences. Give one to forecast from.")
+    if run.rows[-1] + 1 < len(table.lines):
+        message = "The inputs end in a gap. Fill it in, or remove the rows from here on."
+        raise table.refusal(run.rows[-1] + 1, message)
     with pin_blas():
-        outputs, diverged = FreeRuns(model, inputs.values[:, None]).forecast(steps)
-    warnings = _short_history(saved, inputs)
+        outputs, diverged = FreeRuns(model, run.values[:, None]).forecast(steps)
+    warnings = _doubts(saved, inputs)
     if diverged.any():
         warnings += (
             f"The forecast diverged at step {diverged.argmax() + 1} of {steps}, and means nothing "
             "from there on. Train with `free_run` or `training_noise` for a steadier model.",
         )
+    stride = description.reading.samples_per_input
+    times = times_after(table, inputs.columns, steps * stride)
     return Predictions(
-        times_after(inputs.table, inputs.columns, steps),
+        [(name, values[stride - 1 :: stride]) for name, values in times],
         predicted(outputs[:, 0], description.targets, []),
-        diverged[:, 0],
-        warnings,
+        diverged=diverged[:, 0],
+        warnings=warnings,
     )
 
 
-def refuse_open_loop(saved: Saved, steps: int) -> None:
+def _refuse_open_loop(saved: Saved, steps: int) -> None:
     description, model, _ = saved
     most = MAX_FORECAST_VALUES // max(len(description.targets), 10)
     if not isinstance(steps, int | np.integer) or not 1 <= steps <= most:
@@ -79,6 +87,8 @@ def refuse_open_loop(saved: Saved, steps: int) -> None:
     others = [c.name for c in description.reading.inputs if c.name not in description.targets]
     if description.classes:
         cause = "it gives classes"
+    elif model.pooling:
+        cause = "it gives one value for a whole sequence"
     elif others:
         cause = f"it does not forecast its input {', '.join(others[:6])}"
     else:
@@ -89,11 +99,18 @@ def refuse_open_loop(saved: Saved, steps: int) -> None:
     )
 
 
-def _short_history(saved: Saved, inputs: Inputs) -> tuple[str, ...]:
-    rows, warmup = len(inputs.values), saved.description.warmup
-    if rows > warmup:
-        return ()
-    return (
-        f"{inputs.table.name} has {rows} rows, and the model was trained to predict after a "
-        f"warm-up of {warmup}. Give more of the rows before them.",
-    )
+def _doubts(saved: Saved, inputs: Inputs) -> tuple[str, ...]:
+    name, doubts = inputs.table.name, []
+    steps, warmup = min(len(run.rows) for run in inputs.runs), saved.description.warmup
+    if steps <= warmup:
+        doubts.append(
+            f"{name} has a series of {steps} step(s), and the model was trained to predict after "
+            f"a warm-up of {warmup}. Give more of the rows before them."
+        )
+    column = saved.description.reading.sequence
+    if column and inputs.sequences is None and inputs.table.headers:
+        doubts.append(
+            f"{name} has no column {column.name or column.position + 1!r} to tell sequences "
+            "apart, so it is taken as one."
+        )
+    return tuple(doubts)

@@ -3,17 +3,19 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..campaign.objects import data_file
 from ..campaign.source import read_file
 from ..errors import InputError
-from ..reading.table import Table
+from ..files import File
 from . import model_file, predicting
-from .inputs import Inputs, from_file, from_table
+from .inputs import Inputs, read_inputs
 from .output import frame_of, refuse_precious, replacing
 
 
@@ -60,13 +62,16 @@ class TrainedModel:
     def predict(self, data: Any) -> Any:
         """The prediction that is made at each row of `data`. Classes are given by name.
 
+        A model that gives one answer for a whole sequence has a row for each sequence instead.
+
         Returns
         -------
         For an array, an array of shape (rows,), or (rows, targets) if there are several.
         Otherwise a DataFrame with a column `predicted_NAME` for each target, and `data`'s index.
         """
         made = predicting.predict(self._saved, self._read(data))
-        index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
+        has_index = isinstance(data, pd.DataFrame | pd.Series) and not made.per_sequence
+        index = data.index if has_index and len(data) == len(made.outputs[0][1]) else None
         return _in_the_form_of(data, made, index)
 
     def forecast(self, data: Any, steps: int) -> Any:
@@ -78,7 +83,7 @@ class TrainedModel:
         made = predicting.forecast(self._saved, self._read(data), steps)
         for _, values in made.outputs:
             values[made.diverged] = np.nan
-        return _in_the_form_of(data, made, None if made.times else pd.RangeIndex(1, steps + 1))
+        return _in_the_form_of(data, made, None if made.places else pd.RangeIndex(1, steps + 1))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, for `load_model` and `esn-campaign predict`."""
@@ -91,16 +96,7 @@ class TrainedModel:
         return f"<TrainedModel {self._saved.description.cell}: {self._saved.description.methods}>"
 
     def _read(self, data: Any) -> Inputs:
-        reading = self._saved.description.reading
-        if isinstance(data, str | os.PathLike):
-            return from_file(read_file(Path(data)), reading)
-        if not _is_table(data):
-            try:
-                # A frame, since a table would take one row of several inputs for a series.
-                data = pd.DataFrame(np.asarray(data))
-            except ValueError:
-                raise InputError("Give data that is shaped (rows,) or (rows, columns).") from None
-        return from_table(Table.of(data, "The data"), reading)
+        return read_inputs(_as_file(data), self._saved.description.reading)
 
 
 def load_model(path: str | os.PathLike[str], *, trust: bool = False) -> TrainedModel:
@@ -120,6 +116,21 @@ def load_model(path: str | os.PathLike[str], *, trust: bool = False) -> TrainedM
     return TrainedModel(model_file.load(Path(path), trust, "pass trust=True"))
 
 
+def _as_file(data: Any) -> File:
+    if isinstance(data, str | os.PathLike):
+        return read_file(Path(data))
+    if not _is_table(data):
+        try:
+            array = np.asarray(data)
+            # A frame, since one row of an array would be taken for a series.
+            data = array if array.ndim == 3 else pd.DataFrame(array)
+        except ValueError:
+            shapes = "(rows,), (rows, columns) or (sequences, steps, channels)"
+            raise InputError(f"Give data that is shaped {shapes}.") from None
+    file = data_file("data", data)
+    return replace(file, name="The data") if _is_table(data) else file
+
+
 def _is_table(data: Any) -> bool:
     return isinstance(data, pd.DataFrame | pd.Series | str | os.PathLike)
 
@@ -132,5 +143,5 @@ def _in_the_form_of(data: Any, made: predicting.Predictions, index: Any) -> Any:
         return columns[0] if len(columns) == 1 else np.column_stack(columns)
     if index is not None:
         return frame_of(made.outputs).set_axis(index)
-    frame = frame_of([*made.times, *made.outputs])
-    return frame.set_index(list(frame.columns[: len(made.times)])) if made.times else frame
+    frame = frame_of([*made.places, *made.outputs])
+    return frame.set_index(list(frame.columns[: len(made.places)])) if made.places else frame
