@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import zipfile
 
@@ -223,7 +224,8 @@ def test_times_carry_on_in_a_free_run(project, times, following):
 
 def test_a_diverged_run_says_so(project):
     growth = pd.DataFrame({"Level": 1.01 ** np.arange(300)})
-    with_model(project, LEVEL.replace("{kind: random, units: 30}", "none"), growth)
+    levels = LEVEL.replace("warmup", "changes: false, warmup")
+    with_model(project, levels.replace("{kind: random, units: 30}", "none"), growth)
     result = project.cli("predict", "m.esn", "river.csv", "--steps", 200)
     made = read(result.stdout)
     first = made.diverged.argmax()
@@ -261,3 +263,16 @@ def test_columns_without_names_are_taken_by_place_unless_that_is_ambiguous():
         assert (model.predict(array) == model.predict(frame).predicted_Level).all()
     with pytest.raises(InputError, match="Name the columns"):
         trained(frame[["Rain", "Level"]]).predict(frame[["Rain", "Level"]].to_numpy())
+
+
+@pytest.mark.parametrize("folder", ["{home}/code", "~/code", "./code", "other/../code"])
+def test_a_plugin_is_saved_from_wherever_it_lies(project, monkeypatch, folder):
+    monkeypatch.setenv("HOME", str(project.folder))
+    (project.folder / "other").mkdir()
+    project.write(PLUGINS["gain.py"], "code/gain.py")
+    project.write("from gain import GAIN\n" + PLUGINS["device.py"], "code/device.py")
+    file = f"{folder.format(home=project.folder)}/device.py"
+    scored = with_model(project, RIVER.replace("random, units: 30", f"python, file: '{file}'"))
+    shutil.rmtree("code")
+    made = predict(project, river(), "--trust").predicted_Level
+    assert made[scored.row - 2].tolist() == scored.predicted_Level.tolist()

@@ -139,3 +139,13 @@ def test_a_numpy_function_is_an_activation():
     built_in, given, other = scores(SMALL | {"reservoir": CYCLE, "sweep": sweep})
     assert given == pytest.approx(built_in, rel=1e-3)
     assert other != given
+
+
+def test_a_suite_takes_objects_and_gives_each_tasks_predictions():
+    tasks = {"data": {"kind": "series", "data": river()[["Day", "Level"]]}, "narma": SMALL["task"]}
+    results = run({"tasks": tasks, "reservoir": CYCLE, "seeds": [1]})
+    table = results.predictions()
+    assert [*table][-2:] == ["predicted_Level", "predicted_y"]
+    assert (table.predicted_y.notna() == (table.task == "narma")).all()
+    assert results.model(task="data").targets == ["Level"]
+    assert results.figure().axes

@@ -12,7 +12,7 @@ from ..model.model import Model
 from ..numerics.arrays import Array, Float64
 from ..reservoirs.recorded import recording_in
 from ..saving.description import Description
-from ..saving.model_file import Saved, needed_files
+from ..saving.model_file import Saved, needed_files, with_relative_files
 from ..saving.output import frame_of
 from ..saving.predicting import predicted
 from ..saving.times import Named
@@ -107,8 +107,8 @@ def _saved(cell: Chosen, data: Dataset, model: Model) -> Saved:
         cell=cell.name,
         methods=f"{experiment.reservoir.describe()}; {experiment.readout.describe()}",
         seed=cell.seed,
-        reservoir=settings["reservoir"],
-        readout=settings["readout"],
+        reservoir=with_relative_files(settings["reservoir"]),
+        readout=with_relative_files(settings["readout"]),
         plugins=list(plugins),
         reading=reading_of(experiment.task, experiment.files, data),
         targets=list(data.target_names),

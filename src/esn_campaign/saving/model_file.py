@@ -1,8 +1,8 @@
 """Save a model, and load one without running any code that the user has not agreed to."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import ValidationError
@@ -41,7 +41,23 @@ def needed_files(reservoir: Reservoir, readout: Readout, files: Files) -> Files:
             raise FileNotFoundError(name)
         return files[name]
 
-    return {file.name: file for each in _code(reservoir, readout) for file in each.sources(read)}
+    needed = (file for each in _code(reservoir, readout) for file in each.sources(read))
+    return {_relative(file.name): file for file in needed}
+
+
+def with_relative_files(settings: Any) -> Any:
+    """Plug-ins under the names that `needed_files` gives them."""
+    if isinstance(settings, list):
+        return list(map(with_relative_files, settings))
+    if not isinstance(settings, dict):
+        return settings
+    return {k: _relative(v) if k == "file" else with_relative_files(v) for k, v in settings.items()}
+
+
+def _relative(name: str) -> str:
+    """A saved plug-in runs from a copy, and never from the folder that it was written in."""
+    path = PureWindowsPath(name.removeprefix("~"))  # which knows both kinds of separator
+    return path.relative_to(path.anchor).as_posix()
 
 
 def refuse_live_code(plugins: Files) -> None:
