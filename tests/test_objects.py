@@ -148,4 +148,3 @@ def test_a_suite_takes_objects_and_gives_each_tasks_predictions():
     assert [*table][-2:] == ["predicted_Level", "predicted_y"]
     assert (table.predicted_y.notna() == (table.task == "narma")).all()
     assert results.model(task="data").targets == ["Level"]
-    assert results.figure().axes

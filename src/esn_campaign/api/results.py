@@ -73,7 +73,7 @@ class Results:
         """One of `figures`, or else the first, as a Matplotlib figure to change and save."""
         drawings = {drawing.name: drawing for drawing in figures_for(self._record)}
         if not drawings:
-            raise InputError("No cell has a result to draw. See `cells.status` for the causes.")
+            raise InputError("These results have no figures. Print them to see their tables.")
         name = name or next(iter(drawings))
         drawing = drawings.get(name.removesuffix(".svg"))
         if drawing is None:
