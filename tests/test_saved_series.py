@@ -116,3 +116,16 @@ def test_a_test_table_from_python_is_scored_at_its_own_rows(project):
     campaign = {"task": task, "reservoir": {"kind": "random", "units": 30}, "seeds": [1]}
     table = esn_campaign.run(campaign).predictions()
     assert table.predicted_Level.tolist() == scored.predicted_Level.tolist()
+
+
+def test_a_list_of_arrays_is_as_many_sequences():
+    data = tones()
+    arrays = [rows[["x", "rate"]].to_numpy() for _, rows in data.groupby("id", sort=False)]
+    tasks = [
+        {"kind": "series", "data": arrays, "target": 2, "fill": "previous"},
+        {"kind": "series", "data": data, "sequence": "id", "inputs": "x", "target": "rate"},
+    ]
+    base = {"reservoir": {"kind": "random", "units": 30}, "seeds": [1]}
+    listed, table = (esn_campaign.run(base | {"task": task}).model() for task in tasks)
+    expected = table.predict(data).predicted_rate.tolist()
+    assert listed.predict([each[:, :1] for each in arrays]).tolist() == expected

@@ -148,8 +148,19 @@ def data_file(setting: str, value: Any) -> File:
     return file
 
 
+def padded(value: Any) -> Any:
+    """A list of (steps, channels) arrays as one array, with gaps after the shorter ones."""
+    if not (isinstance(value, list | tuple) and value and all(np.ndim(a) == 2 for a in value)):
+        return value
+    longest = max(map(len, value))
+    ends = [((0, longest - len(each)), (0, 0)) for each in value]
+    pairs = zip(value, ends, strict=True)
+    return np.stack([np.pad(np.asarray(a, float), end, constant_values=np.nan) for a, end in pairs])
+
+
 def _numbers(setting: str, value: Any) -> Any:
     try:
+        value = padded(value)
         array = np.asarray(value)
         if array.dtype.kind not in "fiubO" or not array.ndim or not array.size:
             raise ValueError

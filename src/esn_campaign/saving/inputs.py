@@ -80,8 +80,7 @@ def _steps(
     """One series without its gaps, and with a channel of 0 or 1 for each category."""
     gaps, stride = np.isnan(values), reading.samples_per_input
     complete = np.flatnonzero(~gaps.any(axis=1))
-    first = int(complete[0]) if len(complete) else len(rows)
-    end = int(complete[-1]) + 1 if len(complete) and not reading.fill else len(rows)
+    first, end = (int(complete[0]), int(complete[-1]) + 1) if len(complete) else (0, 0)
     steps = slice(first + -first % stride + stride - 1, end, stride)
     if not len(rows[steps]):
         message = f"From here on, no step has a value in {listed(table, columns)}. Add some."

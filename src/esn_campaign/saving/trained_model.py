@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..campaign.objects import data_file
+from ..campaign.objects import data_file, padded
 from ..campaign.source import read_file
 from ..errors import InputError
 from ..files import File
@@ -121,7 +121,7 @@ def _as_file(data: Any) -> File:
         return read_file(Path(data))
     if not _is_table(data):
         try:
-            array = np.asarray(data)
+            array = np.asarray(padded(data))
             # A frame, since one row of an array would be taken for a series.
             data = array if array.ndim == 3 else pd.DataFrame(array)
         except ValueError:
