@@ -54,6 +54,15 @@ def test_a_drifting_series_is_forecast_about_as_well_as_by_persistence(name, hor
     assert any("drift" in remark for remark in made.task.remarks(made.files))
 
 
+def test_short_walks_are_found_and_their_accidents_are_not_forecast():
+    walks = np.random.default_rng(2).normal(size=(12, 400)).cumsum(axis=1)
+    results = [experiment(walk, horizon=10).run(1).values for walk in walks]
+    assert np.mean([each["nrmse"] / each["persistence_nrmse"] for each in results]) < 1.1
+    assert np.median([each["trust"] for each in results]) == 0
+    skilful = experiment(STEADY + 0.05 * STEPS, horizon=10).run(1).values
+    assert skilful["trust"] == pytest.approx(1)
+
+
 def test_only_the_training_rows_decide_on_changes_and_a_setting_overrides_them():
     late_trend = STEADY + np.maximum(0, STEPS - 1250)
     assert experiment(late_trend).task.changes is False

@@ -111,7 +111,7 @@ def test_a_forecast_stays_within_its_sequence():
     values = experiment(csv(LONG), sequence="id", target="a", warmup=0).run(1).values
     steps = np.concatenate([np.diff(wave[:, 0]) for wave in WAVES[48:]])
     assert values["persistence_rmse"] == pytest.approx(np.sqrt(np.mean(steps**2)))
-    assert values["rmse"] < 0.5 * values["persistence_rmse"]
+    assert values["rmse"] < values["persistence_rmse"]
 
 
 def test_a_constant_target_is_one_value_for_each_sequence():

@@ -14,7 +14,7 @@ from ..model.sequences import SequenceStream
 from ..model.stream import StateStream
 from ..numerics.arrays import Array, Float64
 from ..readouts.base import Fit, Fitted, TrainingSet
-from . import baselines, blocks
+from . import baselines, blocks, damping
 from .base import Outcome, Task, Value
 from .dataset import Dataset
 from .replicate import Replicate
@@ -60,7 +60,7 @@ class Supervised(Task):
         for number, split in enumerate(splits):
             part = _part_of(replicate, split, number, len(splits))
             data = self.prepare(replicate.files, replicate.data_seed, split)
-            trained = train(part, data)
+            trained = (_train_damped if data.changes and data.horizon > 1 else train)(part, data)
             yield data, trained, predict(part, data, trained)
 
     def evaluate(self, replicate: Replicate) -> Outcome:
@@ -165,6 +165,22 @@ def train(
     if replicate.reservoir.training_noise:  # none of it may linger in the state
         stream = _drive(replicate, data, inputs, rows)
     return Trained(model(fit.readout), fit, stream)
+
+
+def _train_damped(replicate: Replicate, data: Dataset) -> Trained:
+    """A first model is tried on the end of the training rows, to see how far to trust the second."""
+    rows = replicate.split.train
+    split = Split(rows, data.horizon, 0).within_training()
+    if (
+        split.test < 2
+        or min(data.known_among(0, split.train).sum(), len(data.scored_rows(split))) < 2
+    ):
+        return train(replicate, data)
+    trial = _part_of(replicate, split, 0, 2)
+    trust = damping.trust_in(data, split.train, *predict(trial, data, train(trial, data)))
+    model, fit, stream = train(_part_of(replicate, replicate.split, 1, 2), data)
+    fit = fit._replace(values=fit.values | {"trust": float(trust.min())})
+    return Trained(damping.damped(model, trust, rows / data.horizon), fit, stream)
 
 
 def _drive(replicate: Replicate, data: Dataset, inputs: Array, first_row: int) -> StateStream:

@@ -15,7 +15,7 @@ from ...reading.dates import date_columns
 from ...reading.order import refuse_summaries, tells_time
 from ...reading.sequences import Stacked, read_stacked
 from ...reading.table import Table
-from ...reading.time_columns import is_time_name
+from ...reading.time_columns import is_clock_name, is_doubtful_name
 from .columns import Request
 from .roles import Roles, choose_roles, find_all, find_one, only_one
 
@@ -71,7 +71,10 @@ class Groups:
         times = None if self.channels else table.dates
         if times is None and not self.channels:
             unused = [at for at in range(table.width) if at not in (*used, self.column)]
-            clocks = [at for at in unused if is_time_name(table.names[at]) and table.is_numeric(at)]
+            numeric = [at for at in unused if table.is_numeric(at)]
+            clocks = [at for at in numeric if is_clock_name(table.names[at])] or [
+                at for at in numeric if is_doubtful_name(table.names[at]) and self._counts_steps(at)
+            ]
             times = table.numbers(clocks[0]) if len(clocks) == 1 else None
         if times is None:
             return
@@ -85,6 +88,12 @@ class Groups:
                 f"{quoted(self.names[self.owners[step]])}. Sort its rows by time, with each once, "
                 "or set `check_dates: false`.",
             )
+
+    def _counts_steps(self, at: int) -> bool:
+        """Whether, once sorted within each sequence, it mostly rises by one and the same amount."""
+        values = self.table.numbers(at)[self.rows]
+        rises = np.diff(values[np.lexsort((values, self.owners))])[np.diff(self.owners) == 0]
+        return len(rises) > 0 and np.isclose(rises, np.median(rises), rtol=1e-3).mean() > 0.9
 
     def _varies(self, at: int, request: Request) -> bool:
         return not self.is_constant(self.table.numbers(at, request.missing)[self.rows, None]).all()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _STRETCHES, _LEAST_STEPS, _MOST_SEQUENCES = 8, 32, 50
 _DRIFTING_SHARE = 0.35
+_LEAST_WALK, _RETURNS, _SMOOTH = 100, 25, 1.6
 _CLEARLY_STEADIER = 0.95
 
 
@@ -29,13 +30,26 @@ def slow_share(series: Float64) -> Float64:
     return np.where(moving, 1 - within / np.where(moving, total, 1), 0)
 
 
+def is_like_a_walk(series: Float64) -> Array:
+    """For each column, whether its steps are about independent, and nothing pulls it back.
+
+    The second is Dickey and Fuller's test, n·(1 − ρ) below 25, which over 99% of walks pass.
+    """
+    steps = np.diff(series, axis=0).var(axis=0)
+    independent = (series[4:] - series[:-4]).var(axis=0) < _SMOOTH * 4 * steps
+    free = len(series) * steps / 2 < _RETURNS * series.var(axis=0)
+    found: Array = independent & free & (len(series) >= _LEAST_WALK)
+    return found
+
+
 def drifting(columns: "Columns", training: Sequence[slice]) -> Array:
     """For each input channel, whether it drifts in a typical one of the training stretches."""
     long = [steps for steps in training if steps.stop - steps.start >= _LEAST_STEPS]
     if not long:
         return np.zeros(columns.inputs.shape[1], bool)
-    shares = [slow_share(columns.inputs[steps]) for steps in long[:_MOST_SEQUENCES]]
-    found: Array = (np.median(shares, axis=0) > _DRIFTING_SHARE) & columns.numeric_channels
+    stretches = [columns.inputs[steps] for steps in long[:_MOST_SEQUENCES]]
+    votes = [(slow_share(each) > _DRIFTING_SHARE) | is_like_a_walk(each) for each in stretches]
+    found: Array = (np.mean(votes, axis=0) > 0.5) & columns.numeric_channels
     return found
 
 

@@ -49,6 +49,8 @@ def methods(shape: Shape) -> str:
         details.append(f"tested in {task.folds} folds, each trained anew on the rows before it")
     if shape.changes:
         details.append(f"modelled as {_changes(shape)}, and scored in levels")
+    if shape.changes and shape.horizon > 1:
+        details.append("changes damped unless they had skill on the last 20% of the training rows")
     if task.fill:
         details.append("gaps filled with the previous value and not scored")
     if not classify:
