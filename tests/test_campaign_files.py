@@ -1,3 +1,4 @@
+import functools
 import json
 
 import jsonschema
@@ -6,9 +7,11 @@ import yaml
 from conftest import ROOT, TINY
 
 from esn_campaign.campaign.load import load_campaign
+from esn_campaign.campaign.schema import json_schema
 from esn_campaign.errors import InputError
 
 CAMPAIGNS = sorted((ROOT / "campaigns").glob("*.yaml"))
+schema_of_campaigns = functools.cache(json_schema)
 
 
 def keys(project, text, *overrides):
@@ -323,3 +326,29 @@ def test_seeding_takes_the_input_bias_from_every_arm_that_does_not_state_one(pro
     arms: {a: {}, b: {reservoir: cycle}, c: {reservoir: {kind: cycle, input_bias: 0.3}}}
     """
     assert [each["reservoir"]["input_bias"] for *_, each in settings(project, text)] == [0, 0, 0.3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{task: Mackey-Glass, reservoir: {activation: A}, readout: {strength: auto}}",
+        "{task: {kind: lorenz, free_run: 2000}, tune: true, margin: 5%}",
+        "{task: {kind: lorenz, free_run: {starts: 5}}, tune: {budget: 4}, margin: {nrmse: 2%}}",
+        "{tasks: [standard, sine, {mine: {kind: parity}}], reservoir: NGRC}",
+        "{tasks: {a: narma}, reservoir: {kind: stack, layers: [cycle, {kind: random, units: 9}]}}",
+        "{task: narma, reservoir: {kind: python, file: device.py, tau: 3}}",
+        "{task: {kind: memory_capacity, input: {path: chip.txt, column: 3}}}",
+    ],
+)
+def test_the_schema_accepts_short_forms_and_other_spellings(text):
+    jsonschema.Draft202012Validator(schema_of_campaigns()).validate(yaml.safe_load(text))
+
+
+def test_a_group_of_settings_is_changed_one_setting_at_a_time():
+    campaign = {
+        "task": {"kind": "lorenz", "free_run": 300},
+        "sweep": {"task.free_run.threshold": [0.2, 0.3]},
+    }
+    variants = load_campaign(campaign, ["task.free_run.starts=7"]).variants
+    runs = [variant.experiment.task.free_run for variant in variants]
+    assert [(r.steps, r.starts, r.threshold) for r in runs] == [(300, 7, 0.2), (300, 7, 0.3)]

@@ -132,3 +132,10 @@ def test_format_1_still_opens(project):
     assert "Operating points" in results.report("html")
     project.edit("results/c/record.json", '"format": 1', '"format": 99')
     assert "later release" in project.cli("report", "c", status=2).stderr
+
+
+def test_latex_shows_a_code_point_where_its_fonts_have_no_letter():
+    from esn_campaign.report.formats.latex import escape
+
+    assert all(f"U+{ord(letter):04X}" in escape(letter) for letter in "Жℒħ")
+    assert "U+" not in escape("El Niño, Δ ± σ, R², 1–2 −3 †")

@@ -4,9 +4,13 @@ from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from ..campaign.plan import numbered, value_text
+from ..reservoirs import RESERVOIRS
+from ..settings import Component
+from .methods import listed
 from .record import Record
 
 _MOST_NAMED = 3
+_SIZES = ("units", "dim", "history_depth", "delays", "degree")
 
 
 def contrasts(record: Record) -> Iterator[str]:
@@ -20,10 +24,9 @@ def contrasts(record: Record) -> Iterator[str]:
         parts = list(_differing(first[arm], baseline, "", {*varied, "tune"}))
         for name, own, other in ((arm, *ranges), (record.baseline, *ranges[::-1])):
             alone = [path for path in own if path not in other]
-            if len(alone) > _MOST_NAMED:
-                parts.append(f"{len(alone)} settings are tuned for {name} alone")
-            else:
-                parts += [f"{path} is tuned for {name} alone" for path in alone]
+            if alone:
+                which = listed(alone) if len(alone) <= _MOST_NAMED else f"{len(alone)} settings"
+                parts.append(f"{which} {'are' if alone[1:] else 'is'} tuned for {name} alone")
         yield f"{arm} against {record.baseline}: {'; '.join(parts) or 'the same settings'}."
 
 
@@ -46,9 +49,22 @@ def _differing(
 
 
 def _kind(section: Mapping[str, Any], other: Mapping[str, Any], names: list[str]) -> str:
-    """With the settings that only it has, unless they are off."""
+    """With the settings that only it has, unless they are off, or a reservoir's usual ones."""
+    names = [name for name in names if not _goes_without_saying(section, name)]
     own = [f"{n} {_text(section[n])}" for n in names if section.get(n) and n not in other]
     return f"{section.get('kind')} ({', '.join(own)})" if own else str(section.get("kind"))
+
+
+def _goes_without_saying(section: Mapping[str, Any], name: str) -> bool:
+    """A reservoir has a dozen settings. Its size is worth a word even at the default."""
+    member = RESERVOIRS.kinds.get(section.get("kind", ""))
+    field = member.model_fields.get(name) if member and name not in _SIZES else None
+    if field is None:
+        return False
+    default = field.get_default(call_default_factory=True)
+    if isinstance(default, Component):
+        default = default.model_dump(mode="json", exclude_none=True)
+    return bool(section.get(name) == default)
 
 
 def _text(value: Any) -> str:

@@ -18,7 +18,7 @@ from .yaml_tree import Blank, Text, parse, plain
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
 _FIRST_TUNING_SEED, _FIRST_FINAL_SEED = 1_000_001, 2_000_001
 _FINAL_SEEDS = 8
-_USUAL_BUDGET = 128  # the usual ranges are wider and more than those that people write
+_USUAL_BUDGET = 160  # the usual ranges are wider and more than those that people write
 _SOLE_ARM = "main"
 _NEED_A_VALUE = {*FAMILIES, "activation", "kind", "baseline", "seeds"}
 _COMMENTED = ("x_", "x-", "_", ".")

@@ -1,10 +1,12 @@
 """A JSON Schema of campaign files, for editors."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..activations import ACTIVATIONS
 from ..settings import Family, Settings
-from .sections import FAMILIES
+from .sections import FAMILIES, groups_of
 from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
 
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
@@ -55,6 +57,17 @@ def _of(settings: type[Settings]) -> dict[str, Any]:
     schema.pop("$defs", None)
     for name in settings.nested:
         schema["properties"][name] = {"$ref": f"#/$defs/{name}"}
+    for name, group in groups_of(settings).items():
+        short_forms = {"type": ["string", "integer", "boolean", "null"]}
+        forms = [_of(group) | {"required": []}, short_forms]
+        schema["properties"][name]["anyOf"] = forms
+    if "layers" in settings.model_fields:
+        layer = {"$ref": "#/$defs/reservoir"}
+        by_number = {"type": "object", "additionalProperties": layer}
+        schema["properties"]["layers"] = {"anyOf": [{"type": "array", "items": layer}, by_number]}
+    for name, field in settings.model_fields.items():
+        if field.default is None and "anyOf" in (own := schema["properties"][name]):
+            own["anyOf"].append({"enum": ["none", "auto"] if name == "strength" else ["none"]})
     return schema
 
 
@@ -66,6 +79,24 @@ def _with_standard_bounds(schema: Any) -> Any:
 
 
 def _family(family: Family[Any]) -> dict[str, Any]:
-    # Nothing is required, since an arm gives only the part of a section that it changes.
-    members: list[dict[str, Any]] = [_of(member) | {"required": []} for member in family.members]
-    return {"anyOf": [{"enum": list(family.kinds)}, *members]}
+    members = []
+    for kind, member in family.kinds.items():
+        # An arm gives only the part of a section that it changes, so nothing is required.
+        schema = _of(member) | {"required": []}
+        aliases = [alias for alias, meant in family.aliases.items() if meant == kind]
+        schema["properties"]["kind"] = _spelt_freely([kind, *aliases])
+        if member.model_config.get("extra") == "allow":
+            # A plug-in takes any parameter, so a section that names none could hide any typo.
+            schema["anyOf"] = [{"required": [name]} for name in ("kind", "file", "path")]
+        members.append(schema)
+    return {"anyOf": [_spelt_freely([*family.kinds, *family.aliases]), *members]}
+
+
+def _spelt_freely(names: Iterable[str]) -> dict[str, Any]:
+    """In any letter case, and with hyphens or spaces. An editor offers the listed spellings."""
+    listed = list(names)
+    either_case = re.sub(
+        "[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(listed)
+    )
+    pattern = f"^({either_case.replace('_', '[-_ ]')})$"
+    return {"anyOf": [{"enum": listed}, {"type": "string", "pattern": pattern}]}

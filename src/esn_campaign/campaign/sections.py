@@ -1,12 +1,12 @@
 """Layer an arm, a sweep point or an override onto the task, reservoir and readout sections."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from ..errors import SettingsError, suggestion
 from ..readouts import READOUTS
 from ..reservoirs import RESERVOIRS
-from ..settings import Component, Family, fold
+from ..settings import Component, Family, Settings, fold
 from ..tasks import TASKS
 from .plan import numbered
 from .yaml_tree import Text
@@ -15,6 +15,8 @@ Tree: TypeAlias = dict[str, Any]
 
 FAMILIES: dict[str, Family[Any]] = {"task": TASKS, "reservoir": RESERVOIRS, "readout": READOUTS}
 _LAYERS = "layers"
+_SHORT_FORMS = {"free_run": "steps", "input": "path"}
+"""The groups of settings within a task, each with the setting that a bare value stands for."""
 
 
 def folded_key(key: str) -> Text:
@@ -52,11 +54,35 @@ def _overlay(
             former = family.kinds.get(family.canonical(old_kind), Component)
             if old_kind and kind != family.canonical(old_kind):
                 old = _shared(old, former, member) if keep_shared else {}
+            new = new | _merged_groups(old, new, member)
             merged[key] = _overlay(old, new, member.nested, {}, member.alternatives, keep_shared)
         elif key == _LAYERS and isinstance(value, dict) and key in base:
             merged |= _overlay_layers(base[key], value, keep_shared)
         else:
             merged[key] = value
+    return merged
+
+
+def groups_of(member: type[Settings]) -> dict[str, type[Settings]]:
+    """Its settings that are groups of settings without a kind, such as `free_run`."""
+    return {
+        name: each
+        for name, field in member.model_fields.items()
+        for each in get_args(field.annotation)
+        if name in _SHORT_FORMS and isinstance(each, type) and issubclass(each, Settings)
+    }
+
+
+def _merged_groups(old: Tree, new: Tree, member: type[Component]) -> Tree:
+    """A mapping changes only the settings that it names, also where a short form came before."""
+    merged = {}
+    for key, value in new.items():
+        if key in _SHORT_FORMS and isinstance(value, dict) and key in groups_of(member):
+            before = old.get(key)
+            if not isinstance(before, dict):
+                is_switch = before is None or fold(before) in ("true", "false", "none")
+                before = {} if is_switch else {_SHORT_FORMS[key]: before}
+            merged[key] = {name: each for name, each in before.items() if name not in value} | value
     return merged
 
 
@@ -133,6 +159,8 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
     yield from (f"{path}.{name}" for name in member.model_fields)
     if _takes(member, "*"):
         yield f"{path}.*"
+    for name, group in groups_of(member).items():
+        yield from (f"{path}.{name}.{setting}" for setting in group.model_fields)
     for name, nested in member.nested.items():
         yield from _paths(f"{path}.{name}", nested, _section(section.get(name)))
     if isinstance(layers := section.get(_LAYERS), list):

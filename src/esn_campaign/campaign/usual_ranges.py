@@ -94,10 +94,10 @@ def _of_units(reservoir: UnitReservoir) -> _Ranges:
     if isinstance(given.get("spectral_radius"), float):
         yield "spectral_radius", Range(linear=(0.1 * scale, 1.4 * scale))
     if isinstance(reservoir.input_scaling, float) and "input_weights" not in given:
-        yield "input_scaling", Range(log=(0.01 * scale, 3 * scale))
+        yield "input_scaling", Range(log=(0.002 * scale, 4 * scale))
     if isinstance(reservoir, Recurrent):
         if "bias" not in given:
-            yield "input_bias", Range(linear=(0, 1.5 * scale))
+            yield "input_bias", Range(log=(0.002 * scale, 2 * scale))
         yield "leak_rate", Range(choice=[1.0, 0.6, 0.3])
 
 

@@ -3,7 +3,12 @@
 import functools
 import re
 
-from pylatexenc.latexencode import UnicodeToLatexEncoder
+from pylatexenc.latexencode import (
+    RULE_DICT,
+    UnicodeToLatexConversionRule,
+    UnicodeToLatexEncoder,
+    get_builtin_uni2latex_dict,
+)
 
 from ...errors import printable
 from ..document import Document, Table
@@ -17,12 +22,22 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 _LONG_TABLE_ROWS, _WIDE_CELL = 35, 30
 _NUMBER = re.compile(r"([*†!]*)([-+]?[\d.]+)(?:e([-+]\d+))?")
+_NOT_IN_T1 = {*map(ord, "ĦħĸĿŀŉŦŧ")}
+_GREEK = range(0x391, 0x3CA)
+_SYMBOLS = "–—‘’“”†‡•…‰€™←↑→↓↔−∞≈≠≤≥√∑∂∈∝∼≡⋅ℓℝℕℤℂ"
 
 
 @functools.cache
 def _encoder() -> UnicodeToLatexEncoder:
-    # pdflatex cannot set every script, and a visible code point is better than a lost name.
-    return UnicodeToLatexEncoder(unknown_char_policy="unihex", unknown_char_warning=False)
+    """Other characters need further packages, and a visible code point is better than an error."""
+    known = get_builtin_uni2latex_dict()
+    codes = [*range(0x180), *_GREEK, *map(ord, _SYMBOLS)]
+    usable = {code: known[code] for code in codes if code in known and code not in _NOT_IN_T1}
+    return UnicodeToLatexEncoder(
+        conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, usable)],
+        unknown_char_policy="unihex",
+        unknown_char_warning=False,
+    )
 
 
 def escape(text: str) -> str:
