@@ -168,7 +168,7 @@ def train(
 
 
 def _train_damped(replicate: Replicate, data: Dataset) -> Trained:
-    """A first model is tried on the end of the training rows, to see how far to trust the second."""
+    """A first model, tried on the last training rows, shows how far to trust the second."""
     rows = replicate.split.train
     split = Split(rows, data.horizon, 0).within_training()
     if (

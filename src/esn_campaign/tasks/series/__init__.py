@@ -7,7 +7,6 @@ from pydantic import PrivateAttr
 from ...errors import Problem, SettingsError
 from ...files import File, Files, Reader
 from ...numerics.arrays import Float64
-from ...reading import Layout
 from ...reading.origin import Origin
 from ..base import Outcome, Task
 from ..forecast import forecast_outcome, rmse_names
@@ -166,6 +165,3 @@ class Series(SeriesSettings):
 
     def score(self, data: Dataset, tested: Tested) -> Outcome:
         return (balanced_outcome if data.classes else forecast_outcome)(data, tested)
-
-    def _layout(self) -> Layout:
-        return self.layout()
