@@ -1,5 +1,6 @@
 """Campaigns with `tasks`: what is accepted, and what a run writes."""
 
+import hashlib
 import json
 import math
 
@@ -7,6 +8,7 @@ import jsonschema
 import numpy as np
 import pytest
 import yaml
+from conftest import ROOT
 
 import esn_campaign
 from esn_campaign.campaign.load import load_campaign
@@ -58,7 +60,7 @@ def test_ratios_follow_from_the_cells_and_are_turned_so_that_above_one_is_better
     assert (suite.results / "forest.svg").is_file()
     for format in ("terminal", "markdown", "html", "latex", "json"):
         text = suite.cli("report", "c", "--format", format).stdout
-        for words in ("overall", "NARMA-10 was", "Memory was", "parity was", "ridge readout"):
+        for words in ("overall", "NARMA-10 was", "Task Memory was", "parity was", "ridge readout"):
             assert words in " ".join(text.split())
 
 
@@ -150,3 +152,17 @@ def test_the_starter_is_the_standard_suite_and_fits_the_schema(project):
 def test_a_changed_standard_suite_is_not_called_by_its_name():
     assert load_campaign({"tasks": "standard"}, ["task.warmup=150"]).suite.name is None
     assert len(load_campaign({"tasks": ["standard", {"My sine": "sine"}]}).rows) == 9
+
+
+def test_the_first_standard_suite_is_fixed_and_owes_nothing_to_defaults(project):
+    """The digest may change only to write out a new setting, at the value that changes nothing."""
+    project.write("a,b\n1,2\n", "standard-1/el_nino.csv")  # a user's file cannot stand in for it
+    text = (ROOT / "src/esn_campaign/campaign/standard-1.yaml").read_text("utf-8")
+    written, identity = yaml.safe_load(text)["tasks"], []
+    for variant in load_campaign({"tasks": "standard"}).variants:
+        settings = variant.experiment.settings()["task"]
+        assert settings.keys() == written[variant.point["task"]].keys()
+        files = variant.experiment.files.values()
+        identity += [variant.point, settings, *(file.content.decode().split() for file in files)]
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    assert digest[:16] == "4b4c6f1d27a4bd7a"

@@ -1,11 +1,16 @@
 """What `tune: true` searches."""
 
+import math
+import random
+
 import pytest
 import yaml
 
 import esn_campaign
 from esn_campaign.campaign.load import load_campaign
+from esn_campaign.campaign.spec import Range
 from esn_campaign.errors import InputError
+from esn_campaign.runner.refinement import neighbour
 
 UNITS = {"spectral_radius", "input_scaling", "input_bias", "leak_rate"}
 
@@ -86,3 +91,24 @@ def test_each_task_gets_its_own_point():
     cells = esn_campaign.run(campaign | {"tune": {"budget": 16}}).cells.set_index("task")
     scaling = cells["reservoir.input_scaling"]
     assert scaling["memory"] < 0.2 < scaling["parity"]
+
+
+def test_the_local_search_finds_a_narrow_optimum_and_stays_within_its_ranges():
+    ranges = {
+        "radius": Range(linear=(0.1, 1.4)),
+        "scale": Range(log=(0.002, 4)),
+        "delays": Range(integer=(1, 12)),
+        "leak": Range(choice=[1.0, 0.6, 0.3]),
+    }
+
+    def loss(point):
+        far = abs(point["radius"] - 0.46) + abs(math.log(point["scale"] / 0.01)) / 8
+        return far + abs(point["delays"] - 12) / 12 + 1 - point["leak"]
+
+    best, generator = {"radius": 0.9, "scale": 0.1, "delays": 6, "leak": 0.6}, random.Random(0)
+    for trial in range(200):
+        point = neighbour(best, ranges, trial / 200, generator)
+        point["leak"] = ranges["leak"].choice[point["leak"]]
+        assert all(span.covers(point[path]) for path, span in ranges.items())
+        best = min(best, point, key=loss)
+    assert loss(best) < 0.03

@@ -97,7 +97,7 @@ def _suite(campaign: Campaign, axis: str) -> Iterator[str]:
     yield f"We used {len(tasks)} task{'s' if len(tasks) > 1 else ''}{among}."
     for name, arms in tasks.items():
         task = arms[campaign.baseline].task
-        yield f"{name} was {task.describe()}, judged by {metric(task.metrics()[0]).label}."
+        yield f"Task {name} was {task.describe()}, judged by {_in_a_sentence(task.metrics()[0])}."
         for arm, own in arms.items():
             if own.task != task:
                 yield f"For arm {arm} it was {own.task.describe()}."
@@ -106,6 +106,12 @@ def _suite(campaign: Campaign, axis: str) -> Iterator[str]:
     yield from _model(shown, ("reservoir", "readout"))
     if any(variant.search for variant in campaign.variants):
         yield "These are the settings before tuning."
+
+
+def _in_a_sentence(name: str) -> str:
+    """A metric's label without its capital, unless it is an abbreviation."""
+    label = metric(name).label
+    return label[0].lower() + label[1:] if label.split()[0].istitle() else label
 
 
 def _model(

@@ -6,11 +6,11 @@ readout: {kind: ridge}
 tasks:
   memory:
     {kind: memory_capacity, warmup: 200, samples: 4200, train_fraction: 0.7, max_lag: 200,
-     sum_over: significant}
+     ridge: 1e-6, sum_over: significant}
   NARMA-10:
     {kind: narma, variant: standard, order: 10, warmup: 200, samples: 3000, train_fraction: 0.7}
   parity:
-    {kind: parity, order: 7, warmup: 100, samples: 3000, train_fraction: 0.6}
+    {kind: parity, order: 7, warmup: 100, samples: 2000, train_fraction: 0.25}
   channel:
     {kind: channel_equalisation, snr: 16, warmup: 100, samples: 6000, train_fraction: 0.4}
   Mackey-Glass:
@@ -19,7 +19,8 @@ tasks:
     {kind: lorenz, interval: 0.05, horizon: 1, warmup: 100, samples: 3000, train_fraction: 0.6,
      free_run: {steps: 400, starts: 16, threshold: 0.4, error_at: 20}}
   waveforms:
-    {kind: classification, noise: 0.5, warmup: 100, samples: 4000, train_fraction: 0.6}
+    {kind: classification, noise: 3, warmup: 100, samples: 4000, train_fraction: 0.6}
   El Niño:
     {kind: series, path: standard-1/el_nino.csv, target: temperature, inputs: temperature,
-     horizon: 3, warmup: 36, train_fraction: 0.7}
+     horizon: 3, warmup: 36, train_fraction: 0.7, changes: false, missing: [], skip_lines: 0,
+     check_dates: true}

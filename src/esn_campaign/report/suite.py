@@ -154,5 +154,7 @@ def _details(record: Record) -> Iterator[Table]:
     """Each task's own tables, so that none mixes unlike numbers."""
     for task in dict.fromkeys(task_of(record, row)[0] for row in range(len(record.rows))):
         own = task_record(record, task)
-        for table in (*baseline_tables(own), *detail_tables(own)):
-            yield replace(table, title=f"{task}. {table.title}", is_detail=True)
+        # A note on the baselines says that no arm beats them, which everyone should see.
+        tables = [(table, not table.notes) for table in baseline_tables(own)]
+        for table, is_detail in [*tables, *((table, True) for table in detail_tables(own))]:
+            yield replace(table, title=f"{task}. {table.title}", is_detail=is_detail)
