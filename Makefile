@@ -69,4 +69,6 @@ lock:  ## Needs uv
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -e ".[dev]"
+	@# The tests need only its Japanese vowels, so its dependencies are left out.
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps aeon==1.7.0
 	@touch $@

@@ -62,6 +62,7 @@ METRICS = {
     "cut_off": Metric("Search cut off", decimals=1, tolerance=0),
     "redraws": Metric("Series redrawn", decimals=1, tolerance=0),
     "ridge_strength": Metric("Ridge strength", decimals=None),
+    "trust": Metric("Share of the forecast change that is kept", decimals=2),
     "best_epoch": Metric("Best epoch", decimals=1, tolerance=0),
     "realized_radius": Metric("Realized radius"),
     "lyapunov": Metric("Lyapunov exponent"),
