@@ -44,6 +44,7 @@ def without_record(campaign: Campaign, computed: Record) -> Iterator[Finding]:
 def against_record(campaign: Campaign, computed: Record, recorded: Record) -> Iterator[Finding]:
     """Cells that were not selected must still be in the record, with the campaign's settings."""
     before, after = by_name(recorded), by_name(computed)
+    tabled = {*computed.metrics} & {*recorded.metrics}  # a later release may add a table
     defaults: list[tuple[VariantRecord, Change]] = []
     for name, variant in after.items():
         old = before.get(name)
@@ -64,7 +65,7 @@ def against_record(campaign: Campaign, computed: Record, recorded: Record) -> It
             # A cell that was not recomputed is held to itself, which finds a failure or a NaN.
             now = fresh.get(seed, earlier[seed])
             faults = cell_differences(earlier[seed], now, campaign.record_tolerance)
-            unrecorded = (now.values.keys() & computed.metrics) - earlier[seed].values.keys()
+            unrecorded = (now.values.keys() & tabled) - earlier[seed].values.keys()
             faults += [f"{name} is not recorded" for name in sorted(unrecorded) if earlier[seed].ok]
             failure = "; ".join([*faults[:3], cause]) if faults or changes else None
             if failure:

@@ -45,6 +45,13 @@ def load_campaign(
     rows, variants = Expander(outline, reader, complaints).expand()
     baseline = _baseline(outline, complaints)
     _check_metric_names(outline, complaints)
+    suite = _suite(outline, variants)
+    if outline.relative_margin and not suite:
+        message = (
+            "A percentage is a margin for the ratios of a suite. Give one in the metric's units, "
+            "such as {nrmse: 0.005}, or put the task under `tasks`."
+        )
+        complaints.add(outline.tree, ("margin",), message)
     complaints.raise_if_any()
     stem = path.stem if path else name
     return Campaign(
@@ -62,7 +69,7 @@ def load_campaign(
         expectations=outline.expectations,
         overrides=tuple(overrides),
         relative_margin=outline.relative_margin,
-        suite=_suite(outline, variants),
+        suite=suite,
     )
 
 

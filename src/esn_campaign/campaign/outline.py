@@ -9,10 +9,11 @@ from ..errors import InputError, KeyPath, Problem, SettingsError, quoted, sugges
 from ..settings import NO_VALUE, fold
 from . import limits
 from .complaints import Complaints
-from .plan import EVERY_METRIC, FINALISTS
+from .plan import FINALISTS
 from .sections import FAMILIES, Tree, folded_key, nest, overlay
-from .spec import DESCRIPTIONS, Expectation, Options, Range, SeedList, SeedRange, Tune
+from .spec import DESCRIPTIONS, Expectation, Options, Range, Tune
 from .suites import Tasks, names_tasks, read_tasks
+from .values import read_margins, read_seeds, unused_seeds
 from .yaml_tree import Blank, Text, parse, plain
 
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
@@ -69,11 +70,11 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
         outline.tasks = read_tasks(tree, complaints)
     with complaints.about(tree):
         given = {key: plain(tree[key]) for key in Options.model_fields if key in tree}
-        given["margin"], outline.relative_margin = _margins(given.get("margin", {}))
+        given["margin"], outline.relative_margin = read_margins(given.get("margin", {}))
         outline.options = Options.parse(given)
     with complaints.about(tree, "seeds"):
         outline.seeds = (
-            _seeds(tree.get("seeds", outline.tasks.defaults.get("seeds"))) or _DEFAULT_SEEDS
+            read_seeds(tree.get("seeds", outline.tasks.defaults.get("seeds"))) or _DEFAULT_SEEDS
         )
     _read_arms(outline, complaints)
     for path, values in _mapping(tree, "sweep", complaints).items():
@@ -92,24 +93,6 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
             outline.expectations.append((getattr(next(iter(entry)), "origin", name), expectation))
     _refuse_too_many_cells(outline, complaints)
     return outline
-
-
-def _margins(given: Any) -> tuple[Any, dict[str, float]]:
-    """Those in a metric's own units, still as text, and the percentages, as shares."""
-    if isinstance(given, str) and not given.endswith("%"):
-        message = "Write a percentage, such as 5%, or name the metric: {nrmse: 0.005}."
-        raise SettingsError(Problem(("margin",), message))
-    margins = {EVERY_METRIC: given} if isinstance(given, str) else given
-    if not isinstance(margins, dict):
-        return given, {}
-    percentages = {
-        name: text.removesuffix("%").strip()
-        for name, text in margins.items()
-        if isinstance(text, str) and text.endswith("%")
-    }
-    relative = Options.parse({"margin": percentages}).margin
-    absolute = {name: text for name, text in margins.items() if name not in relative}
-    return absolute, {name: percent / 100 for name, percent in relative.items()}
 
 
 def _section_hint(key: str) -> str:
@@ -192,27 +175,6 @@ def _mapping(tree: Tree, key: str, complaints: Complaints) -> Tree:
     return {}
 
 
-def _seeds(given: Any) -> list[int]:
-    if given is None:
-        return []
-    if isinstance(given, dict):
-        span = SeedRange.parse(plain(given))
-        return [seed % 2**64 for seed in range(span.start, span.start + span.count)]
-    if not isinstance(given, list):
-        count = given if given.isdecimal() and len(given) < 21 else 10
-        message = f"Write {{count: {count}}} for that many seeds, or [{count}] for that one seed."
-        raise SettingsError(Problem((), message))
-    try:
-        seeds = SeedList.parse({"seeds": plain(given)}).seeds
-    except SettingsError as error:
-        raise SettingsError(*(Problem(p.path[1:], p.message) for p in error.problems)) from None
-    first = {seed: at for at, seed in reversed(list(enumerate(seeds)))}
-    if repeated := [at for at, seed in enumerate(seeds) if first[seed] != at]:
-        message = "This seed is repeated, and would count twice. Remove one."
-        raise SettingsError(*(Problem((at,), message) for at in repeated))
-    return seeds
-
-
 def _read_arms(outline: Outline, complaints: Complaints) -> None:
     tree = outline.tree
     for name, arm in _mapping(tree, "arms", complaints).items():
@@ -251,19 +213,16 @@ def _read_tune(outline: Outline, complaints: Complaints) -> None:
         if path in outline.sweep:
             complaints.add(tree, ("tune", "ranges", path), "This is swept as well. Remove one.")
     with complaints.about(tree, "tune", "seeds"):
-        outline.tuning_seeds = _seeds(section.get("seeds"))
+        outline.tuning_seeds = read_seeds(section.get("seeds"))
     if shared := {*outline.tuning_seeds} & {*outline.seeds}:
         message = (
             f"Seed {min(shared)} is also reported, which would flatter the result. Use others."
         )
         complaints.add(tree, ("tune", "seeds"), message)
-    outline.tuning_seeds = outline.tuning_seeds or _unused(_FIRST_TUNING_SEED, 2, outline.seeds)
+    if not outline.tuning_seeds:
+        outline.tuning_seeds = unused_seeds(_FIRST_TUNING_SEED, 2, outline.seeds)
     taken = [*outline.seeds, *outline.tuning_seeds]
-    outline.final_seeds = _unused(_FIRST_FINAL_SEED, _FINAL_SEEDS, taken)
-
-
-def _unused(start: int, count: int, taken: list[int]) -> list[int]:
-    return sorted({*range(start, start + len(taken) + count)} - {*taken})[:count]
+    outline.final_seeds = unused_seeds(_FIRST_FINAL_SEED, _FINAL_SEEDS, taken)
 
 
 def _refuse_too_many_cells(outline: Outline, complaints: Complaints) -> None:

@@ -82,7 +82,7 @@ def _family(family: Family[Any]) -> dict[str, Any]:
     members = []
     for kind, member in family.kinds.items():
         # An arm gives only the part of a section that it changes, so nothing is required.
-        schema = _of(member) | {"required": []}
+        schema: dict[str, Any] = _of(member) | {"required": []}
         aliases = [alias for alias, meant in family.aliases.items() if meant == kind]
         schema["properties"]["kind"] = _spelt_freely([kind, *aliases])
         if member.model_config.get("extra") == "allow":
