@@ -4,8 +4,14 @@ from conftest import TINY
 from scipy import stats
 
 import esn_campaign
-from esn_campaign.analysis.summary import half_widths, verdict
+from esn_campaign.analysis.summary import paired_with_baseline, verdict
 from esn_campaign.report.numbers import NumberFormat
+
+
+def half_widths(values, baseline):
+    no_blocks = np.full((*values.shape[:2], 10), np.nan)
+    return paired_with_baseline(values, no_blocks, baseline).half_widths
+
 
 FIVE = TINY.replace("[1, 2, 3]", "{count: 5}")
 
@@ -149,3 +155,29 @@ def test_an_input_of_noise_with_gaps_does_not_win_by_its_rows(project):
     """)
     line = esn_campaign.run(campaign).summary.query("metric == 'nrmse'").iloc[1]
     assert line.verdict in ("worse", "inconclusive")
+
+
+def test_a_margin_may_be_a_share_of_the_baseline():
+    campaign = {
+        "task": {"kind": "narma", "samples": 400},
+        "reservoir": {"kind": "random", "units": 20},
+        "arms": {"plain": {}, "other": {"reservoir": {"input_scaling": 0.1001}}},
+    }
+    wide, narrow = (esn_campaign.run(campaign | {"margin": each}) for each in ("5%", "0.00001%"))
+    assert wide.summary.verdict[1] == "equivalent" != narrow.summary.verdict[1]
+    assert "within 5% of plain" in " ".join(wide.report().split())
+
+
+def test_an_inconclusive_verdict_says_how_many_seeds_would_settle_it():
+    campaign = {
+        "task": {"kind": "narma", "samples": 400},
+        "reservoir": {"kind": "random", "units": 20},
+        "arms": {"plain": {}, "other": {"reservoir": {"units": 23}}},
+    }
+    results = esn_campaign.run(campaign)
+    scores = results.cells.pivot(index="seed", columns="arm", values="nrmse")
+    differences, line = scores.other - scores.plain, results.summary.iloc[1]
+    textbook = ((1.96 + 0.84) * differences.std() / differences.mean()) ** 2
+    assert line.verdict == "inconclusive"
+    assert textbook < line.seeds_needed < 1.3 * textbook + 4
+    assert f"About {line.seeds_needed:.0f} seeds would settle" in results.report()

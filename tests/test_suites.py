@@ -131,7 +131,6 @@ def test_an_arms_task_settings_go_to_the_tasks_that_have_them():
         ("{tasks: [narma], sweep: {task.kind: [sine]}}", "`tasks` says which"),
         ("{tasks: [narma, sine], arms: {a: {task.odrer: 3}}}", "no such setting"),
         ("{tasks: [narma], margin: 0.05}", "such as 5%"),
-        ("{task: narma, margin: 5%}", "put the task under `tasks`"),
         ("{tasks: [narma], margin: -5%}", "too small"),
         ("{task: narma, expect: [{max: 1}]}", "metric: This setting is required"),
         ("{task: narma, tune: 24}", "{budget: 24}"),

@@ -9,7 +9,8 @@ from ..numerics.arrays import Array, Float64
 from ..tasks.blocks import BLOCKS
 from ..tasks.metrics import metric
 from .record import Record
-from .uncertainty import over_blocks, over_seeds
+from .settling import seeds_to_settle
+from .uncertainty import Uncertainty, over_blocks, over_seeds
 
 LEAST_REPLICATES = 5
 _NO_SPREAD = 1e-9  # values are recorded to ten digits, so less than this is rounding
@@ -40,6 +41,7 @@ class Line(NamedTuple):
     high: float | None
     verdict: str | None
     reason: str | None  # why an arm other than the baseline has no verdict
+    seeds_needed: float | None = None  # to settle an inconclusive one; infinite if none would
 
 
 def grid(record: Record, name: str) -> Float64:
@@ -105,22 +107,29 @@ def judged_by(record: Record, name: str) -> str:
     group = [each for each in _SAME_ERROR if each in record.metrics]
     if name not in group:
         return name
-    return next((each for each in group if each in record.margin), group[0])
+    return next(
+        (each for each in group if each in record.margin | record.relative_margin), group[0]
+    )
 
 
-def half_widths(values: Float64, baseline: int, effects: Float64 | None = None) -> Float64:
-    """Of the paired t intervals for [row, arm], which hold jointly; NaN where there is none."""
+class Pairs(NamedTuple):
+    """The differences of each [row, arm] from the baseline."""
+
+    seeds: Uncertainty
+    blocks: Uncertainty
+    comparisons: int
+    half_widths: Float64  # NaN where there is no interval
+
+
+def paired_with_baseline(values: Float64, effects: Float64, baseline: int) -> Pairs:
     differences = values - values[:, [baseline]]
-    uncertainty = over_seeds(differences)
-    if effects is not None:
-        uncertainty = uncertainty.plus(over_blocks(effects - effects[:, [baseline]]))
-    spread = np.sqrt(uncertainty.variance * values.shape[2])
-    has_spread = spread > _NO_SPREAD * np.abs(values).max(axis=2)
-    if not has_spread.any():
-        return np.full(has_spread.shape, np.nan)
+    seeds, blocks = over_seeds(differences), over_blocks(effects - effects[:, [baseline]])
+    both = seeds.plus(blocks)
+    has_spread = np.sqrt(both.variance * values.shape[2]) > _NO_SPREAD * np.abs(values).max(axis=2)
     # Arms that lack a swept setting repeat one comparison in several rows. It counts once.
     comparisons = len(np.unique(differences[has_spread].astype(np.float32), axis=0))
-    return np.where(has_spread, uncertainty.half_width(comparisons), np.nan)
+    widths = both.half_width(comparisons) if comparisons else np.nan
+    return Pairs(seeds, blocks, comparisons, np.where(has_spread, widths, np.nan))
 
 
 def verdict(low: float, high: float, better: str | None, margin: float | None) -> str | None:
@@ -137,7 +146,9 @@ def summarise(record: Record, name: str) -> list[Line]:
     if (judge := judged_by(record, name)) == name:
         return lines
     return [
-        line._replace(low=None, high=None, verdict=lead.verdict, reason=lead.reason)
+        line._replace(
+            low=None, high=None, verdict=lead.verdict, reason=lead.reason, seeds_needed=None
+        )
         for line, lead in zip(lines, summarise(record, judge), strict=True)
     ]
 
@@ -164,9 +175,11 @@ def _lines(record: Record, name: str) -> Iterator[Line]:
     baseline, means = record.arms.index(record.baseline), values.mean(axis=2)
     stds = values.std(axis=2, ddof=1) if len(record.seeds) > 1 else means * np.nan
     paired = np.where(comparable[..., None], values, np.nan)
-    deltas, half = paired.mean(axis=2) - means[:, [baseline]], means * np.nan
-    if enough := has_enough_replicates(record):
-        half = half_widths(np.where(few_rows[:, None, None], np.nan, paired), baseline, effects)
+    enough = has_enough_replicates(record)
+    pairs = paired_with_baseline(
+        np.where(few_rows[:, None, None] | (not enough), np.nan, paired), effects, baseline
+    )
+    deltas, half = paired.mean(axis=2) - means[:, [baseline]], pairs.half_widths
     for statistic in (stds, deltas):
         statistic[np.abs(statistic) < _ROUNDING * np.abs(means)] = 0
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -174,16 +187,19 @@ def _lines(record: Record, name: str) -> Iterator[Line]:
     deltas[:, baseline] = ratios[:, baseline] = np.nan
     numbers = np.stack([means, stds, deltas, ratios, deltas - half, deltas + half], axis=2)
     known = np.where(np.isfinite(numbers), numbers, np.array(None)).tolist()
-    better, margin = metric(name).better, record.margin.get(name)
     for at, row in enumerate(rows):
+        margin = record.margin_at(name, float(means[at, baseline]))
         for place, arm in enumerate(record.arms):
             mean, std, delta, ratio, low, high = known[at][place]
-            word = reason = None
+            word = reason = needed = None
             if low is not None:
-                word = verdict(low, high, better, margin)
+                word = verdict(low, high, metric(name).better, margin)
             elif place != baseline:
                 reason = _reason(comparable[at, place], delta, enough, few_rows[at])
-            yield Line(name, row, arm, mean, std, delta, ratio, low, high, word, reason)
+            if word == "inconclusive":
+                luck = pairs.seeds.at(at, place), pairs.blocks.at(at, place)
+                needed = seeds_to_settle(delta, margin, len(record.seeds), *luck, pairs.comparisons)
+            yield Line(name, row, arm, mean, std, delta, ratio, low, high, word, reason, needed)
 
 
 def _reason(comparable: bool, delta: float | None, enough_replicates: bool, few_rows: bool) -> str:

@@ -40,6 +40,8 @@ def summary_rows(record: Record) -> Rows:
     for line in (line for name in record.metrics for line in summarise(record, name)):
         point = dict.fromkeys(record.sweep, "mean") if line.row is None else record.rows[line.row]
         statistics = {key: value for key, value in line._asdict().items() if key != "row"}
+        if line.seeds_needed == math.inf:
+            statistics["seeds_needed"] = None
         rows.append(
             {"metric": line.metric, **point, "arm": line.arm, "seeds": len(record.seeds)}
             | statistics

@@ -15,6 +15,9 @@ class Uncertainty(NamedTuple):
     variance: Float64  # of the mean difference
     freedom: Float64  # its degrees of freedom
 
+    def at(self, *place: int) -> "Uncertainty":
+        return Uncertainty(self.variance[place], self.freedom[place])
+
     def plus(self, other: "Uncertainty") -> "Uncertainty":
         """Of the sum of two independent errors, by Welch and Satterthwaite."""
         variance = self.variance + other.variance

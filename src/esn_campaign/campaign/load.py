@@ -46,12 +46,6 @@ def load_campaign(
     baseline = _baseline(outline, complaints)
     _check_metric_names(outline, complaints)
     suite = _suite(outline, variants)
-    if outline.relative_margin and not suite:
-        message = (
-            "A percentage is a margin for the ratios of a suite. Give one in the metric's units, "
-            "such as {nrmse: 0.005}, or put the task under `tasks`."
-        )
-        complaints.add(outline.tree, ("margin",), message)
     complaints.raise_if_any()
     stem = path.stem if path else name
     return Campaign(

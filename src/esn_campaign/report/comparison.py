@@ -1,5 +1,6 @@
 """The table for one metric: side by side as in the archive, or else an arm a line."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from ..analysis import summary
 from ..analysis.methods import listed
 from ..analysis.record import Record
+from ..analysis.settling import MOST_SEEDS
 from ..analysis.summary import LEAST_REPLICATES, Line, grid, judged_by, summarise
 from ..campaign.plan import value_text
 from ..tasks.metrics import metric
@@ -44,6 +46,14 @@ class _Field(NamedTuple):
 
 def _half_width(line: Line) -> float | None:
     return None if line.high is None or line.low is None else (line.high - line.low) / 2
+
+
+def _seeds_note(least: float, most: float) -> str:
+    if math.isinf(least):
+        return f"Even {MOST_SEEDS:,} seeds would not settle what is inconclusive, if Δ holds."
+    top = f"over {MOST_SEEDS:,}" if math.isinf(most) else f"{most:.0f}"
+    count = top if least == most else f"{least:.0f} to {top}"
+    return f"About {count} seeds would settle what is inconclusive, if Δ holds."
 
 
 def comparison_table(record: Record, name: str) -> Table:
@@ -170,7 +180,11 @@ class _Comparison:
                 sentences.append("They cover the luck of the test period too.")
             if self._name in record.margin:
                 sentences.append(f"Equivalent means within ±{record.margin[self._name]:g}.")
+            elif share := record.margin_at(self._name, 1):
+                sentences.append(f"Equivalent means within {100 * share:g}% of {record.baseline}.")
         yield " ".join(sentences)
+        if needs := [line.seeds_needed for line in self._lines if line.seeds_needed]:
+            yield _seeds_note(min(needs), max(needs))
         for reason, note in _REASONS.items():
             if arms := {line.arm: None for line in self._lines if line.reason == reason}:
                 yield note.format(arms=listed(arms), baseline=record.baseline)

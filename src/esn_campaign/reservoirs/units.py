@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
-from pydantic import Field, PlainValidator, SerializeAsAny, TypeAdapter
+from pydantic import Field, PlainSerializer, PlainValidator, SerializeAsAny, TypeAdapter
 
 from ..activations import ACTIVATIONS
 from ..activations.base import Activation
@@ -34,6 +34,7 @@ def _one_or_several(value: Any) -> Any:
 InputScaling: TypeAlias = Annotated[
     float | tuple[float, ...],
     PlainValidator(_one_or_several, json_schema_input_type=_Scale | list[_Scale]),
+    PlainSerializer(lambda value: value),
 ]
 Precision: TypeAlias = Annotated[
     Literal["single", "double"], FOLDED, Field(description="`single` (float32) or `double`.")
