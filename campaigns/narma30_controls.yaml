@@ -1,4 +1,5 @@
-# Every recurrent arm has 256 units at tanh's archived operating point; none is tuned.
+# Every recurrent arm has 256 units at tanh's archived operating point, with no bias and no tuning.
+# narma30_tuned_controls gives them both.
 title: NARMA-30, the hypercube beside simpler reservoirs and readouts
 task: {kind: narma, variant: archive, order: 30}
 seeds: {start: 1, count: 10}
@@ -18,6 +19,8 @@ arms:
   delay line + hcnn:
     reservoir: {kind: delay_line, units: 64}
     readout: *hcnn
+  nvar + ridge:
+    reservoir: {kind: nvar, delays: 100, product_delays: 36}
   linear hypercube + hcnn:
     reservoir: {<<: *hypercube, activation: linear}
     readout: *hcnn

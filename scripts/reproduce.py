@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from library_tables import check_grid_part, library_blocks
+
 from esn_campaign import workflows
 from esn_campaign.analysis.expectations import Judgement, judge
 from esn_campaign.analysis.record import Record
@@ -171,8 +173,8 @@ def page(results: dict[str, Reproduced], new: Record) -> str:
     blocks = [
         "# The archive, reproduced",
         "`make reproduce` writes this page from a fresh computation. The archived figures are "
-        "those of David Liptak's HypercubeESN note on the activation A, its earlier revisions, "
-        "and the memory-capacity grid of the library.",
+        "those of David Liptak's HypercubeESN note on the activation A and of its earlier "
+        "revisions. The last section, on the library's own tables, comes from records.",
         "## The five tasks",
         markdown.table(five_tasks(records)),
         "## How closely the figures match",
@@ -187,6 +189,7 @@ def page(results: dict[str, Reproduced], new: Record) -> str:
         ),
         f"## New, not in the archive: [TotalMC over three seeds]({NEW_TABLE}/report.md)",
         markdown.table(comparison_table(new, "total_mc")),
+        *library_blocks(),
     ]
     return "\n\n".join(blocks) + "\n"
 
@@ -196,6 +199,7 @@ def main(names: list[str]) -> int:
     target = Path("results", "README.md")
     target.write_text(page(results, new.record), encoding="utf-8", newline="\n")
     faults = [fault for result in (*results.values(), new) for fault in result.faults]
+    faults += check_grid_part()
     for fault in faults:
         tell(f"MISS {fault}")
     figures = sum(len(result.judgements) for result in results.values())

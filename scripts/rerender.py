@@ -6,6 +6,7 @@ Run it from the top of the repository after a change to the tables, the figures 
 import re
 from pathlib import Path
 
+import library_tables
 import reproduce
 
 from esn_campaign.analysis.defaults import campaign_changes
@@ -50,6 +51,7 @@ def main() -> None:
     # The page links to the report of each archived campaign, in the order in which it has them.
     page = RESULTS / "README.md"
     names = re.findall(r"(?m)^### .*\]\((\w+)/report\.md\)$", page.read_text("utf-8"))
+    names = [name for name in names if name not in (library_tables.NARMA, library_tables.GRID)]
     text = reproduce.page({n: results[n] for n in names}, results[reproduce.NEW_TABLE].record)
     page.write_text(text, encoding="utf-8", newline="\n")
 

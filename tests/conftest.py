@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 import sys
 import textwrap
@@ -9,6 +10,9 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from esn_campaign.cli import app
+
+# The tests run side by side, where idle BLAS threads would only take turns away from the others.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

@@ -68,10 +68,12 @@ def test_every_section_and_setting_is_explained():
     assert not re.findall(r"(?m)^.*\|  \|$", write_reference.page())
 
 
-def test_the_readme_shows_the_recorded_table(monkeypatch):
+def test_the_readme_shows_the_recorded_tables(monkeypatch):
     monkeypatch.chdir(ROOT)
     table = esn_campaign.load("narma30").report().split("\n\n")[1]
     assert table in PAGES["README"].read_text()
+    suite = shell("esn-campaign report activations --details").split("\n\n")
+    assert next(t for t in suite if t.startswith("A against tanh (")) in PAGES["README"].read_text()
 
 
 def test_the_shell_completes_campaigns(project):

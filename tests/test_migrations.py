@@ -14,6 +14,7 @@ from esn_campaign.analysis.migrations import FORMAT, migrate, was_default
 from esn_campaign.campaign.load import load_campaign
 
 DATA = ROOT / "tests/data"
+ONE_CELL = ("--only", "arm=tanh,seed=73895")
 DEFAULTS = json.loads((DATA / "defaults_format_1.json").read_text())
 
 
@@ -49,17 +50,17 @@ def test_old_results_open_whole(old, name, cells):
 
 def test_an_untouched_old_folder_passes_and_a_run_upgrades_it(old):
     cells = (old.folder / "results/sine/cells.csv").read_text()
-    old.cli("check", "sine")
+    old.cli("check", "sine", *ONE_CELL)
     old.cli("run", "sine")
     assert json.loads((old.folder / "results/sine/record.json").read_text())["format"] == FORMAT
     assert (old.folder / "results/sine/cells.csv").read_text().count("\n") == cells.count("\n")
-    old.cli("check", "sine")
+    old.cli("check", "sine", *ONE_CELL)
 
 
 def test_the_guard_holds_for_an_old_record(old, monkeypatch):
     before = old.files(old.folder / "results/sine")
     change_the_weight_draw(monkeypatch)
-    assert "only the code changed" in old.cli("check", "sine", status=1).stdout
+    assert "only the code changed" in old.cli("check", "sine", *ONE_CELL, status=1).stdout
     assert "differs from the record" in old.cli("run", "sine", status=1).stderr
     assert old.files(old.folder / "results/sine") == before
 

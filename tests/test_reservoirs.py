@@ -112,7 +112,9 @@ def test_a_linear_cycle_has_its_known_memory_capacity():
         "max_lag": 200,
         "ridge": 1e-9,
     }
-    values = run_cell(task, {"kind": "cycle", "units": 32, "activation": "linear"}).values
+    values = run_cell(
+        task, {"kind": "cycle", "units": 32, "activation": "linear", "input_bias": 0}
+    ).values
     assert values["total_mc"] == pytest.approx(32 - 1 + 0.95**64, abs=0.1)
 
 
@@ -175,7 +177,7 @@ def test_histogram_of_known_preactivations():
     # NARMA's input is uniform on ±1, and a delay line's one unit sees just that.
     activation = {"kind": "lorentz", "gamma": 0, "sigma": 0.25}
     reservoir = {"kind": "delay_line", "units": 1, "activation": activation}
-    values, traces, _ = run_cell(
+    values, traces, *_ = run_cell(
         {"kind": "narma", "order": 20, "samples": 40000}, reservoir, "ridge", histogram=True
     )
     assert values["share_in_band"] == pytest.approx(0.25, abs=0.01)

@@ -28,8 +28,8 @@ for task, dim in (("narma", 9), ("classification", 5)):
     readout = {"channels": 6, "epochs": 3, "batch_size": 50}
     outcome = run_cell({"kind": task, "samples": 400}, {"dim": dim, "history_depth": 2}, readout)
     print(outcome.traces)
-for reservoir in ({"kind": "random", "units": 90, "precision": "double"}, {"dim": 5}):
-    task = {"kind": "lorenz", "samples": 1500, "free_run": {"steps": 900, "starts": 9}}
+for reservoir in ({"kind": "random", "units": 24, "precision": "double"}, {"kind": "nvar"}):
+    task = {"kind": "lorenz", "samples": 800, "warmup": 30, "free_run": {"steps": 300, "starts": 9}}
     print(run_cell(task, reservoir, "ridge").traces["attractor"])
 print(run_cell("narma", {"dim": 7}, "ridge").values["nrmse"])
 """

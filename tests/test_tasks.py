@@ -11,7 +11,13 @@ from esn_campaign.readouts import READOUTS
 from esn_campaign.reservoirs import RESERVOIRS
 from esn_campaign.tasks import TASKS
 
-SMALL = {"dim": 5, "history_depth": 2, "input_scaling": 0.5, "spectral_radius": 0.8}
+SMALL = {
+    "dim": 5,
+    "history_depth": 2,
+    "input_scaling": 0.5,
+    "spectral_radius": 0.8,
+    "input_bias": 0,
+}
 CAPACITY = {
     "kind": "processing_capacity",
     "warmup": 100,
@@ -106,9 +112,9 @@ def test_a_known_nonlinearity_has_its_known_capacities():
     )
 
 
-@pytest.mark.parametrize("bias", [0, 0.3])
+@pytest.mark.parametrize("bias", [{}, {"bias_scaling": 0.3}, {"input_bias": 0.3}])
 def test_even_degrees_need_a_bias(bias):
-    values = run_cell(CAPACITY, {**SMALL, "bias_scaling": bias}).values
+    values = run_cell(CAPACITY, SMALL | bias).values
     assert (values["capacity_2"] + values["capacity_4"] > 0) == bool(bias)
     assert values["capacity_3"] > 1
 
@@ -126,3 +132,8 @@ def test_total_capacity_stays_within_the_units(activation, scaling):
 def test_capacity_says_which_searches_were_cut_off():
     values = run_cell({**CAPACITY, "max_targets": 100}, SMALL).values
     assert [values[f"cut_off{which}"] for which in ("", "_1", "_2", "_3")] == [1, 0, 0, 1]
+
+
+def test_noise_flips_the_bits_of_a_parity_as_often_as_a_gaussian_says():
+    task = {"kind": "parity", "order": 1, "noise": 1, "samples": 50_000}
+    assert run_cell(task, "none", "ridge").values["accuracy"] == pytest.approx(0.8413, abs=0.01)

@@ -10,7 +10,7 @@ tasks:
   NARMA-10:
     {kind: narma, variant: standard, order: 10, warmup: 200, samples: 3000, train_fraction: 0.7}
   parity:
-    {kind: parity, order: 7, warmup: 100, samples: 2000, train_fraction: 0.25}
+    {kind: parity, order: 4, noise: 0.4, warmup: 100, samples: 3000, train_fraction: 0.5}
   channel:
     {kind: channel_equalisation, snr: 16, warmup: 100, samples: 6000, train_fraction: 0.4}
   Mackey-Glass:

@@ -42,7 +42,7 @@ def run(
                     )
                     failed = True
             for objection in ran.objections:
-                tell(objection)
+                tell(f"accepted: {objection}" if accept else objection)
             outcome = "results written" if ran.written else "files unchanged"
             if ran.objections and not accept:
                 outcome, failed = "the record was kept. If the change is right, pass --accept", True

@@ -96,7 +96,7 @@ def _check_format(path: Path, arrays: tuple[str, ...]) -> None:
         raise InputError(f"{path}: This format is not written. Use {choices} or .parquet.")
     if suffix == ".parquet" and not find_spec("pyarrow"):
         raise InputError(
-            f"{path}: This format needs a library: pip install 'esn-campaign[parquet]'."
+            f'{path}: This format needs the extra `parquet`: pip install ".[parquet]".'
         )
 
 

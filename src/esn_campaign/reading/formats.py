@@ -168,6 +168,6 @@ def _opening(name: str, expected: str, extra: str = "") -> Iterator[None]:
     except Exception as error:
         if extra and isinstance(error, ImportError):
             raise InputError(
-                f"{name}: This format needs a library: pip install 'esn-campaign[{extra}]'."
+                f'{name}: This format needs the extra `{extra}`: pip install ".[{extra}]".'
             ) from None
         raise InputError(f"{name}: This is not {expected}.") from None

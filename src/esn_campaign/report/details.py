@@ -48,7 +48,7 @@ def _operating_points(record: Record) -> Iterator[Table]:
         ]
         for (variant, tuning), own in zip(tuned, scores, strict=True)
     ]
-    notes = [f"{metric(name).label} at the chosen point, as means on validation and on test rows."]
+    notes = [f"{metric(name).label} at the chosen point, on validation and on test rows."]
     if has_finals:
         notes[0] += " Untuned is the validation score of the arm's own point."
     if kept := [variant_label(record, variant) for variant, tuning in tuned if tuning.kept_own]:

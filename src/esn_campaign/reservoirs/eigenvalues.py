@@ -6,7 +6,7 @@ from scipy.sparse import csgraph, csr_array, linalg
 from ..errors import CellError
 
 _DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
-_DENSE_AT_MOST, _RESTARTS = 8000, 300
+_DENSE_AT_MOST, _LEAST_RESTARTS = 8000, 10
 _POWER = 8
 
 
@@ -31,9 +31,11 @@ def _largest(matrix: csr_array, dense_up_to: int) -> float:
     # Eigenvalues crowd the rim of a disc. A power spreads them, and asking for several
     # keeps ARPACK from settling on a runner-up.
     power, start = linalg.aslinearoperator(matrix) ** _POWER, np.cos(np.arange(size))
+    # It is given about as long as finding all eigenvalues would take.
+    restarts = max(_LEAST_RESTARTS, size**3 // (100 * matrix.nnz))
     try:
         values = linalg.eigs(
-            power, k=4, ncv=40, v0=start, tol=1e-12, maxiter=_RESTARTS, return_eigenvectors=False
+            power, k=4, ncv=40, v0=start, tol=1e-12, maxiter=restarts, return_eigenvectors=False
         )
     except linalg.ArpackError:
         if size <= _DENSE_AT_MOST:  # many eigenvalues tie, as in an orthogonal matrix

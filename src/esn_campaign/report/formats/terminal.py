@@ -67,7 +67,7 @@ def _wrapped(table: Table) -> RichTable:
     for at, column in enumerate(table.columns):
         longest = max(len(row[at]) for row in [*table.rows, *table.footer])
         grid.add_column(
-            Text(printable(column.heading)),
+            Text(printable(column.heading).replace("_", " ")),  # so that it wraps between words
             justify="right" if column.numeric else "left",
             overflow="fold",
             no_wrap=longest <= 12 and len(column.heading) <= 12,
