@@ -7,7 +7,8 @@ ARCHIVE := narma30 sine anomaly classification memory_capacity memory_weak_drive
 GRID_PART := $(foreach depth,1 4 16 32,--only dim=8,history_depth=$(depth))
 STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_narma30 \
            band_memory processing_capacity limited_drive limited_drive_input_noise \
-           narma30_tuned_controls lorenz_free_run mackey_glass_free_run activations reservoirs
+           narma30_tuned_controls lorenz_free_run mackey_glass_free_run \
+           processing_capacity_bias activations reservoirs
 
 .PHONY: table test lint reproduce check check-studies studies library reference rerender bench wheel-test lock
 
@@ -34,7 +35,8 @@ check-studies: .venv/installed  ## Recompute a few cells of each of the other ca
 	$(TOOL) check el_nino
 	$(TOOL) check narma30_tuned narma30_controls limited_drive_input_noise --only seed=1
 	$(TOOL) check narma30_parity --only seed=1,history_depth=28 --only seed=30,history_depth=36
-	$(TOOL) check memory_ten_seeds processing_capacity --only seed=2,history_depth=4
+	$(TOOL) check memory_ten_seeds processing_capacity processing_capacity_bias \
+	    --only seed=2,history_depth=4
 	$(TOOL) check memory_three_seeds band_memory --only history_depth=1
 	$(TOOL) check band_narma30 --only seed=73896
 	$(TOOL) check limited_drive --only seed=1,state_bits=8
