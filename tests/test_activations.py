@@ -96,6 +96,20 @@ def test_tails_are_those_of_tanh(gamma, sigma):
     assert_allclose(lorentz(gamma, sigma).compile({})(s)[0], np.tanh(s), atol=1e-4)
 
 
+@pytest.mark.parametrize("kind", TRUTH)
+def test_relative_accuracy_in_double_precision(kind):
+    s = GRID.astype(float)
+    for found, truth in zip(
+        ACTIVATIONS.parse(kind).compile({}, np.float64)(s), TRUTH[kind], strict=True
+    ):
+        assert_allclose(found, truth(s), rtol=2e-15)
+
+
+def test_tanh_with_a_gain():
+    values, slopes = compiled({"kind": "tanh", "gain": 2.1})(np.array([0, 0.5]))
+    assert_allclose([values[1], slopes[0]], [np.tanh(1.05), 2.1], rtol=1e-6)
+
+
 def test_softmax_and_its_jacobian():
     scores = np.array([1000.0, 999, 1001.5])
     assert_allclose(softmax(scores), special.softmax(scores))

@@ -1,5 +1,6 @@
 import functools
 import json
+import re
 
 import jsonschema
 import pytest
@@ -293,11 +294,11 @@ def test_list(project):
 
 def test_the_schema_accepts_our_campaigns_and_refuses_a_typo(project):
     schema = json.loads(project.cli("schema").stdout)
+    validator = jsonschema.Draft202012Validator(schema)
     for path in CAMPAIGNS:
         # Editors read YAML 1.2, in which 1e-4 is a number and keys become text.
-        jsonschema.validate(
-            json.loads(json.dumps(yaml.safe_load(path.read_text().replace("e-4", ".0e-4")))), schema
-        )
+        text = re.sub(r"(?<![.\d])(\d)e-4", r"\1.0e-4", path.read_text())
+        validator.validate(json.loads(json.dumps(yaml.safe_load(text))))
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"reservoir": {"dmi": 5}}, schema)
 

@@ -72,6 +72,15 @@ def test_ridge_reaches_directions_that_a_gram_matrix_loses(strength):
     assert np.abs(readout.predict(powers[500:]) - targets[500:]).max() < 1e-9
 
 
+def test_the_automatic_strength_goes_on_where_that_pays():
+    task, reservoir = {"kind": "lorenz", "samples": 3000}, {"kind": "random", "input_scaling": 0.01}
+    limited = {"kind": "ridge", "search_decades": 13}
+    reservoir |= {"units": 100, "precision": "double"}
+    short, full = (run_cell(task, reservoir, each).values for each in (limited, "ridge"))
+    assert full["ridge_strength"] < short["ridge_strength"]
+    assert full["nrmse"] < 0.95 * short["nrmse"]
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(1000, 150), (30, 70), (97, 15)])
 def test_the_qr_path_matches_lapack(rows, columns):
     from esn_campaign.readouts.householder import Triangle

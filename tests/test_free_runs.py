@@ -181,3 +181,18 @@ def test_the_recipe_of_platt_and_others():
 def test_refusals(settings, message):
     with pytest.raises(SettingsError, match=message):
         TASKS.parse({"kind": "lorenz", **settings})
+
+
+def test_a_campaign_marks_a_lower_bound_draws_its_runs_and_is_checked(project):
+    project.write("""
+        task: {kind: mackey_glass, samples: 1000, free_run: {steps: 10, starts: 4}}
+        reservoir: {kind: random, units: 40}
+        seeds: [1, 2]
+    """)
+    assert "still valid at their last step" in project.cli("run", "c").stdout
+    assert {"free_run.svg", "lead_time.svg", "attractor.svg"} <= project.files().keys()
+    middle = np.sqrt(np.prod([float(row["nrmse_10"]) for row in project.rows()]))
+    for bound, status in [(1.001, 0), (0.999, 1)]:
+        rule = f"expect: [{{metric: nrmse_10, of: geometric_mean, max: {bound * middle}}}]\n"
+        project.write((project.folder / "c.yaml").read_text() + rule, "d.yaml")
+        project.cli("check", "d", "--expect-only", status=status)

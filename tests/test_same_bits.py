@@ -66,3 +66,14 @@ def test_same_bits(target):
     (exact, ridge), (host_exact, host_ridge) = output(target), output("host")
     assert exact == host_exact
     assert ridge == pytest.approx(host_ridge, abs=1e-6)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names a kernel of x86-64")
+def test_an_ill_conditioned_record_holds_on_another_blas_and_a_real_change_trips_it(project):
+    project.write("task: narma\nreservoir: {kind: random, activation: sigmoid}\nseeds: [1, 2, 3]")
+    project.cli("run", "c")
+    other = project.start("check", "c", env=os.environ | {"OPENBLAS_CORETYPE": "Sandybridge"})
+    assert "3 of 3 cells hold" in other.communicate()[0]
+    score = project.rows()[0]["nrmse"]
+    project.edit("results/c/record.json", score, str(float(score) + 0.001))
+    assert "nrmse recorded" in project.cli("check", "c", status=1).stdout

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
+import esn_campaign
 from esn_campaign.analysis.uncertainty import over_blocks, over_seeds
 from esn_campaign.tasks import blocks
 
@@ -54,3 +55,19 @@ def test_two_sources_of_luck_add_up_as_in_welchs_test():
     both = over_seeds(one).plus(over_seeds(other))
     low, high = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
     assert both.half_width(1) == pytest.approx((high - low) / 2)
+
+
+def test_arms_without_a_seed_get_a_verdict_and_the_baselines_are_shown():
+    series = autoregression(np.random.default_rng(0), 0.5, 4000)
+    driver = np.append(series[1:], 0) + np.random.default_rng(1).normal(0, 0.3, 4000)
+    task = {"kind": "series", "data": np.column_stack([series, driver]), "target": 1, "horizon": 1}
+    arms = {"alone": {}, "informed": {"task": {"inputs": [1, 2]}}}
+    results = esn_campaign.run({"task": task, "reservoir": "none", "arms": arms, "seeds": [1]})
+    assert results.summary.verdict[1] == "better"
+    assert "autoregression" in results.report()
+    assert "No arm beats" not in results.report()
+    blind = {
+        "task": task | {"inputs": 1},
+        "reservoir": {"kind": "cycle", "units": 3, "input_scaling": 0},
+    }
+    assert "No arm beats the best baseline." in esn_campaign.run(blind).report()
