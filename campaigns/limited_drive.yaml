@@ -10,6 +10,9 @@ arms:
   A:
     reservoir:
       activation: {kind: lorentz, gamma: 1.1, inv_sigma2: 250}
+  tanh(2.1s):    # A's slope at 0, without its shape
+    reservoir:
+      activation: {kind: tanh, gain: 2.1}
   tanh:
     reservoir: {activation: tanh}
 tune:
