@@ -203,7 +203,7 @@ def test_other_formats_give_the_same_columns():
 
 def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r"esn-campaign\[parquet\]"):
+    with pytest.raises(InputError, match=r"pip install .*\[parquet\]"):
         read(b"PAR1", "x.parquet")
 
 

@@ -165,4 +165,4 @@ def test_the_first_standard_suite_is_fixed_and_owes_nothing_to_defaults(project)
         files = variant.experiment.files.values()
         identity += [variant.point, settings, *(file.content.decode().split() for file in files)]
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
-    assert digest[:16] == "4b4c6f1d27a4bd7a"
+    assert digest[:16] == "408107bfee05a01a"

@@ -20,7 +20,7 @@ from ..report.build import build_document
 from ..report.formats import markdown
 
 NAMES = ("cells.csv", "summary.csv", "report.md")
-_NOT_AS_IN_FORMAT_1 = ("delta", "ratio", "low", "high", "verdict", "reason", "nmse")
+_NOT_AS_IN_FORMAT_1 = ("delta", "ratio", "low", "high", "verdict", "reason", "seeds_needed", "nmse")
 
 
 def derived_texts(record: Record) -> dict[str, str]:
