@@ -18,6 +18,7 @@ from ..settings import fold
 from . import numbers
 from .dates import read_dates
 
+LARGEST = 1e100  # squares of anything larger could overflow
 _MAX_CATEGORIES = 100
 _SAMPLE_ROWS = 200
 
@@ -87,8 +88,15 @@ class Table:
     def title(self, at: int) -> str:
         return f"column {quoted(self.names[at]) if self.names[at] else at + 1}"
 
+    def titles(self, columns: Sequence[int], most: int = 6) -> str:
+        more = f" and {len(columns) - most} more" if len(columns) > most else ""
+        return ", ".join(map(self.title, columns[:most])) + more
+
     def refusal(self, row: int, message: str) -> InputError:
         return InputError(f"{self.name}, {self.place_word} {self.lines[row]}: {message}")
+
+    def find_all(self, wanted: Sequence[str], setting: str) -> list[int]:
+        return [at for each in wanted for at in self.find(each, setting)]
 
     def find(self, wanted: str, setting: str) -> list[int]:
         """The column with this name, else with this number, else those that match the pattern."""

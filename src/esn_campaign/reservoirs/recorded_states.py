@@ -13,10 +13,9 @@ from ..reading import read_table
 from ..reading.dates import date_columns
 from ..reading.order import tells_time
 from ..reading.origin import Origin
-from ..reading.table import Table
+from ..reading.table import LARGEST, Table
 
 _LISTED = 4
-_LARGEST = 1e100  # squares of anything larger could overflow
 
 
 class States(NamedTuple):
@@ -30,7 +29,7 @@ def read_states(
     table = read_table(file, origin.layout)
     columns, left_out = _choose(table, origin, wanted, without)
     samples = np.column_stack([_samples(table, origin, at) for at in columns])
-    faults = np.abs(samples) > _LARGEST
+    faults = np.abs(samples) > LARGEST
     fault = "has an infinite or huge value. Correct it."
     gaps = np.isnan(samples)
     if not (faults.any() or fill):
@@ -50,8 +49,11 @@ def read_states(
     # Volts and nanoamperes must weigh the same in a regularised fit.
     spread = np.where(np.ptp(training, axis=0) > 0, training.std(axis=0), np.inf)
     virtual = f", at {origin.rows.step} samples a step" if origin.rows.step > 1 else ""
-    remarks = [f"Recorded states: {nodes.shape[1]} node(s), from {_list(table, columns)}{virtual}."]
-    remarks += [f"Not a state, since it {why}: {_list(table, at)}." for why, at in left_out.items()]
+    named = table.titles(columns, _LISTED)
+    remarks = [f"Recorded states: {nodes.shape[1]} node(s), from {named}{virtual}."]
+    remarks += [
+        f"Not a state, since it {why}: {table.titles(at, _LISTED)}." for why, at in left_out.items()
+    ]
     if gaps.any():
         remarks.append(f"Filled {gaps.sum()} gap(s) in the states with the value before.")
     values = (nodes - training.mean(axis=0)) / spread
@@ -62,8 +64,8 @@ def _choose(
     table: Table, origin: Origin, wanted: Sequence[str], without: Sequence[str]
 ) -> tuple[list[int], dict[str, list[int]]]:
     """The states' columns, and by cause the others that match."""
-    unwanted = {at for each in without for at in table.find(each, "without")}
-    matches = dict.fromkeys(at for each in wanted for at in table.find(each, "states"))
+    unwanted = set(table.find_all(without, "without"))
+    matches = dict.fromkeys(table.find_all(wanted, "states"))
     columns, left_out = [], dict[str, list[int]]()
     for at in (at for at in matches if at not in unwanted):
         if why := _why_no_state(table, origin, at):
@@ -71,7 +73,7 @@ def _choose(
         else:
             columns.append(at)
     if not columns:
-        causes = [f" The {_list(table, at[:1])} {why}." for why, at in left_out.items()]
+        causes = [f" The {table.title(at[0])} {why}." for why, at in left_out.items()]
         message = f"No column of {table.name} is left.{''.join(causes)} Name the device's nodes."
         raise SettingsError(Problem(("states",), message))
     return columns, left_out
@@ -100,8 +102,3 @@ def _why_no_state(table: Table, origin: Origin, at: int) -> str | None:
 def _samples(table: Table, origin: Origin, at: int) -> Float64:
     first, count = origin.rows.start, len(origin.rows) * origin.rows.step
     return table.numbers(at, origin.missing)[first : first + count]
-
-
-def _list(table: Table, columns: Sequence[int]) -> str:
-    more = f" and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
-    return ", ".join(map(table.title, columns[:_LISTED])) + more

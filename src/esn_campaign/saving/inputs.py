@@ -10,10 +10,9 @@ from ..files import File
 from ..numerics.arrays import Array, Float64
 from ..reading import Layout
 from ..reading.order import check_order
-from ..reading.table import Table
+from ..reading.table import LARGEST, Table
 from ..tasks.series.columns import Request, filled, refusal
 from ..tasks.series.grouping import Groups, groups_of
-from ..tasks.series.roles import listed
 from .description import Input, Reading
 from .matching import find_columns, find_sequence_column
 
@@ -64,7 +63,7 @@ def _take(groups: Groups, columns: list[int], reading: Reading) -> Inputs:
         check_order(table, columns)
     elif reading.check_dates:
         groups.check_order(columns)
-    if (huge := np.abs(values) > 1e100).any():
+    if (huge := np.abs(values) > LARGEST).any():
         raise refusal(table, columns, huge, "has an infinite or huge value. Correct it.")
     runs = [
         Run(name, *_steps(table, columns, rows, values[rows], reading))
@@ -83,7 +82,7 @@ def _steps(
     first, end = (int(complete[0]), int(complete[-1]) + 1) if len(complete) else (0, 0)
     steps = slice(first + -first % stride + stride - 1, end, stride)
     if not len(rows[steps]):
-        message = f"From here on, no step has a value in {listed(table, columns)}. Add some."
+        message = f"From here on, no step has a value in {table.titles(columns)}. Add some."
         raise table.refusal(rows[0], message)
     if not reading.fill and gaps[first:end].any():
         inside = replace(table, lines=table.lines[rows[first:end]])

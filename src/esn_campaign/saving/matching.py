@@ -7,7 +7,6 @@ from ..reading.dates import date_columns
 from ..reading.order import tells_time
 from ..reading.table import Table
 from ..settings import fold
-from ..tasks.series.roles import listed
 from .description import Reading
 
 
@@ -26,7 +25,7 @@ def find_columns(table: Table, reading: Reading) -> list[int]:
         raise InputError(f"{table.name} has {len(found)} columns {quoted(name)}. Keep one.")
     raise InputError(
         f"{table.name} has no column {quoted(name)}, which the model needs. "
-        f"It has {listed(table, range(table.width))}. Add the column, or correct its name."
+        f"It has {table.titles(range(table.width))}. Add the column, or correct its name."
     )
 
 

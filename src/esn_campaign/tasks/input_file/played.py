@@ -49,6 +49,7 @@ class InputFile(TableFile):
 
 def _read(file: File, source: InputFile) -> Played:
     from ...reading.order import check_order, refuse_summaries
+    from ...reading.table import LARGEST
 
     table = read_table(file, source.layout())
     refuse_summaries(table)
@@ -62,7 +63,7 @@ def _read(file: File, source: InputFile) -> Played:
     if len(present) < 2:
         message = f"The {table.title(at)} of {table.name} has no values. Choose another."
         raise SettingsError(Problem(("column",), message))
-    if (huge := np.abs(column[present]) > 1e100).any():
+    if (huge := np.abs(column[present]) > LARGEST).any():
         message = f"The {table.title(at)} has an infinite or huge value. Correct it."
         raise table.refusal(present[huge.argmax()], message)
 

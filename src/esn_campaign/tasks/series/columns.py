@@ -10,14 +10,13 @@ from ...files import File
 from ...numerics.arrays import Array, Float64
 from ...reading import Layout, read_table
 from ...reading.order import check_order, refuse_summaries
-from ...reading.table import Table
-from .roles import Roles, choose_roles, listed
+from ...reading.table import LARGEST, Table
+from .roles import Roles, choose_roles
 
 GAP_INSIDE = (
     "has a gap inside the series. Dropping rows would shift time: set `fill: previous`, or delete "
     "the line if it is no step."
 )
-_LARGEST = 1e100  # squares of anything larger could overflow
 _DESCRIBED = 4  # with more columns than this, the remarks sum them up
 
 
@@ -120,7 +119,7 @@ def cell_values(
             column[:], categories[at] = table.categories(at, request.missing, request.match_case)
         else:
             column[:] = table.numbers(at, request.missing)
-    if (huge := (values > _LARGEST) | (values < -_LARGEST)).any():
+    if (huge := (values > LARGEST) | (values < -LARGEST)).any():
         raise refusal(table, roles.used, huge, "has an infinite or huge value. Correct it.")
     return values, categories
 
@@ -183,7 +182,7 @@ def _rows_to_keep(
     rows = slice(max(start, first - 1), min(stop, last))
     if not complete.any() or rows.start >= rows.stop:
         empty = [at for at, column in zip(used, gaps.T, strict=True) if column.all()]
-        cause = f"There is no value in {listed(table, empty)}" if empty else ""
+        cause = f"There is no value in {table.titles(empty)}" if empty else ""
         cause = cause or "No row has a value in every column used"
         raise InputError(f"{table.name}: {cause}. Choose other columns.")
     if request.rows:
@@ -219,7 +218,7 @@ def _describe(
         "Input": [at for at in inputs if at not in targets],
     }
     return [
-        f"{use}: {listed(table, group)}, {extent(group)}."
+        f"{use}: {table.titles(group)}, {extent(group)}."
         for use, columns in uses.items()
         for group in ([columns] if len(columns) > _DESCRIBED else [[at] for at in columns])
     ]

@@ -17,7 +17,7 @@ from ...reading.sequences import Stacked, read_stacked
 from ...reading.table import Table
 from ...reading.time_columns import is_clock_name, is_doubtful_name
 from .columns import Request
-from .roles import Roles, choose_roles, find_all, find_one, only_one
+from .roles import Roles, choose_roles, find_one, only_one
 
 _SAMPLED_SEQUENCES = 5
 
@@ -52,9 +52,9 @@ class Groups:
         if self.channels and not (label or target):
             beside = table.names[self.channels :]
             label, target = ("label", ()) if beside == ["label"] else (None, (*(beside or "*"),))
-        targets = [find_one(table, label, "label")] if label else find_all(table, target, "target")
+        targets = [find_one(table, label, "label")] if label else table.find_all(target, "target")
         targets = targets or only_one(table, self._measurements(request, []), "target")
-        inputs = find_all(table, request.inputs, "inputs")
+        inputs = table.find_all(request.inputs, "inputs")
         if label and targets[0] in inputs:
             raise SettingsError(Problem(("inputs",), "The label cannot be an input. Remove it."))
         if self.column in inputs:

@@ -8,8 +8,6 @@ from ...reading.dates import date_columns
 from ...reading.order import tells_time
 from ...reading.table import Table
 
-_LISTED = 6
-
 
 class Roles(NamedTuple):
     inputs: list[int]
@@ -25,9 +23,9 @@ class Roles(NamedTuple):
 def choose_roles(
     table: Table, inputs: Sequence[str], target: Sequence[str], label: str | None
 ) -> tuple[list[int], list[int]]:
-    sources = find_all(table, inputs, "inputs")
+    sources = table.find_all(inputs, "inputs")
     if not label:
-        targets = find_all(table, target, "target") or _only_measurement(table, "target", [])
+        targets = table.find_all(target, "target") or _only_measurement(table, "target", [])
         return sources or targets, targets
     targets = [find_one(table, label, "label")]
     if targets[0] in sources:
@@ -45,8 +43,8 @@ def same_roles(roles: Roles, table: Table, other: Table) -> Roles:
     # Channels are named by their position, so a further one means that the files differ in kind.
     if unmatched or "channel_1" in table.names:
         raise InputError(
-            f"{other.name}: Its columns ({listed(other, range(other.width))}) are not those of "
-            f"{table.name} ({listed(table, range(table.width))}). Give both the same."
+            f"{other.name}: Its columns ({other.titles(range(other.width))}) are not those of "
+            f"{table.name} ({table.titles(range(table.width))}). Give both the same."
         )
     inputs, targets = (
         [find_one(other, table.names[at], "test") for at in group]
@@ -58,17 +56,8 @@ def same_roles(roles: Roles, table: Table, other: Table) -> Roles:
 def find_one(table: Table, wanted: str, setting: str) -> int:
     found = table.find(wanted, setting)
     if len(found) > 1:
-        raise SettingsError(Problem((setting,), f"This matches {listed(table, found)}. Name one."))
+        raise SettingsError(Problem((setting,), f"This matches {table.titles(found)}. Name one."))
     return found[0]
-
-
-def listed(table: Table, columns: Sequence[int]) -> str:
-    more = f" and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
-    return ", ".join(map(table.title, columns[:_LISTED])) + more
-
-
-def find_all(table: Table, wanted: Sequence[str], setting: str) -> list[int]:
-    return [at for each in wanted for at in table.find(each, setting)]
 
 
 def _only_measurement(table: Table, setting: str, taken: list[int]) -> list[int]:
@@ -82,7 +71,7 @@ def _only_measurement(table: Table, setting: str, taken: list[int]) -> list[int]
 def only_one(table: Table, left: list[int], setting: str) -> list[int]:
     if len(left) == 1:
         return left
-    found = f"{len(left)} columns to choose from ({listed(table, left)})"
+    found = f"{len(left)} columns to choose from ({table.titles(left)})"
     if not left:
         found = "no column of numbers but those that tell the time or count the rows"
     raise SettingsError(Problem((setting,), f"{table.name} has {found}. Set `{setting}`."))
