@@ -53,7 +53,7 @@ bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training 
 	@$(BIN)/python -m benchmarks $(ONLY)
 
 rerender: .venv/installed  ## Write results/ again from its records, without computing
-	$(BIN)/python scripts/rerender.py
+	$(BIN)/python scripts/rerender.py $(ARCHIVE)
 
 reference: .venv/installed  ## Write docs/reference.md from the source
 	$(BIN)/python scripts/write_reference.py

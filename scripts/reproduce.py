@@ -20,16 +20,23 @@ from esn_campaign.report.document import Column, Table
 from esn_campaign.report.formats import markdown
 from esn_campaign.results_folder import ResultsFolder
 
-NEW_TABLE = "memory_three_seeds"
-DIGIT, ROUNDING, BOUND, CHAOTIC, LOOSE, MISS = MEANINGS = {
-    "to the digit": "Ours, rounded as the note rounds, is the archived figure.",
-    "within rounding noise": "Within the tolerance. Training amplifies the last bit of a float32 "
+PAGE = Path("results", "README.md")
+NEW_TABLE = "memory_three_seeds"  # the one campaign on the page that the archive does not have
+DIGIT = "to the digit"
+ROUNDING = "within rounding noise"
+BOUND = "within the bound"
+CHAOTIC = "chaotic, within its spread"
+LOOSE = "within tolerance, unexplained"
+MISS = "MISS"
+MEANINGS = {
+    DIGIT: "Ours, rounded as the note rounds, is the archived figure.",
+    ROUNDING: "Within the tolerance. Training amplifies the last bit of a float32 "
     "sum, and the original adds in another order.",
-    "within the bound": "The error is at the floor that float32 sets, so only a bound is asserted.",
-    "chaotic, within its spread": "These digits cannot be matched: rounding grows to full size "
+    BOUND: "The error is at the floor that float32 sets, so only a bound is asserted.",
+    CHAOTIC: "These digits cannot be matched: rounding grows to full size "
     "over the run, and the original gives others when it is built with another compiler.",
-    "within tolerance, unexplained": "The gap is wider than rounding explains elsewhere.",
-    "MISS": "Outside the tolerance.",
+    LOOSE: "The gap is wider than rounding explains elsewhere.",
+    MISS: "Outside the tolerance.",
 }
 
 
@@ -48,6 +55,7 @@ def reproduce(name: str) -> Reproduced:
 
 
 def judged(campaign: Campaign, record: Record, objections: list[str]) -> Reproduced:
+    """Compare a record with the archived figures, which the campaign has under `expect`."""
     judgements = judge(campaign.expectations, record)
     faults = [
         *objections,
@@ -58,6 +66,7 @@ def judged(campaign: Campaign, record: Record, objections: list[str]) -> Reprodu
 
 
 def verdict(judgement: Judgement, record: Record) -> str:
+    """Say how closely one figure matches the archive's, as a key of `MEANINGS`."""
     rule, published, actual = judgement.expectation, judgement.published, judgement.actual
     if not judgement.holds:
         return MISS
@@ -67,7 +76,9 @@ def verdict(judgement: Judgement, record: Record) -> str:
         return CHAOTIC
     if round(actual, _decimals(judgement)) == float(published):
         return DIGIT
-    return BOUND if rule.tolerance is None else LOOSE if rule.note else ROUNDING
+    if rule.tolerance is None:
+        return BOUND
+    return LOOSE if rule.note else ROUNDING
 
 
 def _is_chaotic(judgement: Judgement, record: Record) -> bool:
@@ -84,8 +95,8 @@ def figure_table(result: Reproduced) -> Table:
     for each in result.judgements:
         rule, decimals = each.expectation, _decimals(each) + 1
         place = "mean" if each.row is None else point_text(record.rows[each.row])
-        seed = f"seed={each.seed}" * (each.seed is not None and len(record.seeds) > 1)
-        figure = rule.metric + f" {rule.of}" * (rule.of not in ("mean", "cell"))
+        seed = f"seed={each.seed}" if each.seed is not None and len(record.seeds) > 1 else ""
+        figure = rule.metric if rule.of in ("mean", "cell") else f"{rule.metric} {rule.of}"
         if isinstance(each.actual, int | float) and each.published is not None:
             decimals = max(decimals, 7 if rule.min and each.actual > 0.99999 else 0)
             numbers = [
@@ -108,11 +119,11 @@ def figure_table(result: Reproduced) -> Table:
 
 
 def _overall(record: Record, name: str) -> dict[str, Line]:
-    """For each arm, the last line: the mean row, if there is one."""
+    """Return each arm's last line in a metric's summary, which is the mean if there is one."""
     return {line.arm: line for line in summarise(record, name)}
 
 
-def _pair(record: Record, name: str, form: str) -> str:
+def _means_by_arm(record: Record, name: str, form: str) -> str:
     lines = _overall(record, name)
     return ", ".join(f"{arm} {lines[arm].mean or 0:{form}}" for arm in record.arms)
 
@@ -122,18 +133,18 @@ def five_tasks(records: dict[str, Record]) -> Table:
     anomaly = records["anomaly"]
     flagged = {cell.values.get("flagged_windows") for _, cell in anomaly.cells()}
     rows = [
-        ["NARMA-30", "parity", f"mean NRMSE: {_pair(records['narma30'], 'nrmse', '.4f')}"],
-        ["Sine", "parity, R² = 1", f"R²: {_pair(records['sine'], 'r2', '.7f')}"],
+        ["NARMA-30", "parity", f"mean NRMSE: {_means_by_arm(records['narma30'], 'nrmse', '.4f')}"],
+        ["Sine", "parity, R² = 1", f"R²: {_means_by_arm(records['sine'], 'r2', '.7f')}"],
         [
             "Streaming anomaly",
             "parity, the same flags",
-            f"flags: {_pair(anomaly, 'flags', '.0f')}, "
+            f"flags: {_means_by_arm(anomaly, 'flags', '.0f')}, "
             f"in {'the same' if len(flagged) == 1 else 'different'} windows",
         ],
         [
             "Classification",
             "both 100%",
-            f"accuracy: {_pair(records['classification'], 'accuracy', '.2%')}",
+            f"accuracy: {_means_by_arm(records['classification'], 'accuracy', '.2%')}",
         ],
         [
             "Memory capacity",
@@ -153,7 +164,7 @@ def loose_statements(records: dict[str, Record]) -> Iterator[str]:
     classification = records["classification"]
     yield (
         "The note's 100% accuracy is rounded. Misclassified test rows: "
-        f"{_pair(classification, 'errors', '.0f')}."
+        f"{_means_by_arm(classification, 'errors', '.0f')}."
     )
     yield (
         "Parity on NARMA-30 rests on three seeds, which are too few for a verdict. "
@@ -194,17 +205,20 @@ def page(results: dict[str, Reproduced], new: Record) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def write_page(results: dict[str, Reproduced], new: Reproduced) -> None:
+    PAGE.write_text(page(results, new.record), encoding="utf-8", newline="\n")
+
+
 def main(names: list[str]) -> int:
     results, new = {name: reproduce(name) for name in names}, reproduce(NEW_TABLE)
-    target = Path("results", "README.md")
-    target.write_text(page(results, new.record), encoding="utf-8", newline="\n")
+    write_page(results, new)
     faults = [fault for result in (*results.values(), new) for fault in result.faults]
     faults += check_grid_part()
     for fault in faults:
         tell(f"MISS {fault}")
     figures = sum(len(result.judgements) for result in results.values())
-    tell(f"Wrote {target}: {figures} archived figures, {len(faults)} misses.")
-    return int(bool(faults))
+    tell(f"Wrote {PAGE}: {figures} archived figures, {len(faults)} misses.")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

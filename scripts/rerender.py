@@ -1,12 +1,12 @@
 """Migrate the records in results/, and write every file there again from them, without computing.
 
-Run it from the top of the repository after a change to the tables, the figures or the wording.
+Run it with `make rerender` after a change to the tables, the figures or the wording. Its arguments
+are the archive's campaigns, in the order in which results/README.md shows them.
 """
 
-import re
+import sys
 from pathlib import Path
 
-import library_tables
 import reproduce
 
 from esn_campaign.analysis.defaults import campaign_changes
@@ -22,8 +22,8 @@ from esn_campaign.runner.execute import Computed
 RESULTS = Path("results")
 
 
-def described_afresh(campaign: Campaign, record: Record) -> Record:
-    """The record that a run would write if it computed the recorded cells."""
+def with_current_wording(campaign: Campaign, record: Record) -> Record:
+    """Return the record that a run would write now, if its cells gave the recorded numbers."""
     planned = make_record(campaign, {}, record.campaign)
     before = by_name(record)
     if changes := campaign_changes(record, planned):
@@ -36,7 +36,9 @@ def described_afresh(campaign: Campaign, record: Record) -> Record:
     return described
 
 
-def main() -> None:
+def main(archive: list[str]) -> None:
+    if not archive:
+        sys.exit("Name the archive's campaigns, or run `make rerender`.")
     results = {}
     for file in sorted(RESULTS.glob(f"*/{RECORD}")):
         campaign = load_campaign(file.parent.name)
@@ -45,16 +47,11 @@ def main() -> None:
         with folder.locked():
             record = folder.read(campaign)
             assert record
-            record = described_afresh(campaign, record)
+            record = with_current_wording(campaign, record)
             folder.write(record, redraw=True)
         results[campaign.name] = reproduce.judged(campaign, record, [])
-    # The page links to the report of each archived campaign, in the order in which it has them.
-    page = RESULTS / "README.md"
-    names = re.findall(r"(?m)^### .*\]\((\w+)/report\.md\)$", page.read_text("utf-8"))
-    names = [name for name in names if name not in (library_tables.NARMA, library_tables.GRID)]
-    text = reproduce.page({n: results[n] for n in names}, results[reproduce.NEW_TABLE].record)
-    page.write_text(text, encoding="utf-8", newline="\n")
+    reproduce.write_page({name: results[name] for name in archive}, results[reproduce.NEW_TABLE])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
