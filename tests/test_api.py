@@ -42,8 +42,8 @@ def test_a_reservoir_starts_from_rest_each_time():
     ("arguments", "unwanted"),
     [
         ("--help", "numpy pydantic"),
-        ("plan c", "numba pandas scipy matplotlib"),
-        ("run c", "numba pandas matplotlib"),
+        ("plan c", "numba pandas scipy matplotlib chardet esn_campaign.report.figures"),
+        ("run c", "numba pandas matplotlib chardet"),
     ],
 )
 def test_quick_commands_leave_the_heavy_libraries_alone(recorded, arguments, unwanted):

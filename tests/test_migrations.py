@@ -12,6 +12,7 @@ from test_run import change_the_weight_draw
 import esn_campaign
 from esn_campaign.analysis.migrations import FORMAT, migrate, was_default
 from esn_campaign.campaign.load import load_campaign
+from esn_campaign.results_folder import derived
 
 DATA = ROOT / "tests/data"
 ONE_CELL = ("--only", "arm=tanh,seed=73895")
@@ -55,6 +56,17 @@ def test_an_untouched_old_folder_passes_and_a_run_upgrades_it(old):
     assert json.loads((old.folder / "results/sine/record.json").read_text())["format"] == FORMAT
     assert (old.folder / "results/sine/cells.csv").read_text().count("\n") == cells.count("\n")
     old.cli("check", "sine", *ONE_CELL)
+
+
+def test_an_old_table_may_lack_a_new_column_but_may_not_be_edited(old, monkeypatch):
+    rows = derived.summary_rows
+    monkeypatch.setattr(derived, "summary_rows", lambda r: [row | {"new": 1} for row in rows(r)])
+    old.cli("check", "sine", *ONE_CELL)
+    old.edit("results/sine/summary.csv", "nrmse,A,2,", "nrmse,A,3,")
+    assert (
+        "seeds at metric=nrmse, arm=A is '3'"
+        in old.cli("check", "sine", *ONE_CELL, status=1).stdout
+    )
 
 
 def test_the_guard_holds_for_an_old_record(old, monkeypatch):

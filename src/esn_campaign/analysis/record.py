@@ -101,7 +101,8 @@ class Record(Part):
         names = {name: None for _, cell in self.cells() for name in cell.values}
         return list(dict.fromkeys([*self.metrics, *names]))
 
-    def to_json(self) -> str:
+    def content(self) -> dict[str, Any]:
+        """Return the record as plain values, as its file holds it. `json_text` writes them."""
         content = self.model_dump(mode="json")
         for optional in ("relative_margin", "suite"):
             if not content[optional]:
@@ -110,7 +111,7 @@ class Record(Part):
             for optional in ("opened", "blocks"):
                 if cell[optional] is None:
                     del cell[optional]
-        return _lines(content, 0) + "\n"
+        return content
 
     @classmethod
     def from_json(cls, data: bytes, name: str) -> Self:
@@ -133,6 +134,10 @@ class Record(Part):
 
 class DamagedRecordError(InputError):
     pass
+
+
+def json_text(content: dict[str, Any]) -> str:
+    return _lines(content, 0) + "\n"
 
 
 def _lines(data: Any, depth: int) -> str:

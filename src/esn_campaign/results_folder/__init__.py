@@ -10,11 +10,10 @@ from pathlib import Path
 
 from ..analysis.digests import with_portable_digests
 from ..analysis.gate import Finding
-from ..analysis.record import DamagedRecordError, Record
+from ..analysis.record import DamagedRecordError, Record, json_text
 from ..campaign.plan import Campaign
 from ..errors import InputError
 from ..numerics.provenance import library_versions, model_digest
-from ..report.figures import figures_for
 from ..runner.resources import cpu_name
 from ..runner.runner import Tally
 from ..runner.store import Store, ignored_folder, stage
@@ -27,6 +26,11 @@ _LOCK_SECONDS = 60
 
 
 class ResultsFolder:
+    """The folder that holds one campaign's results.
+
+    A run with `--set` writes to a scratch folder inside it, whose record any later run may replace.
+    """
+
     def __init__(self, name: str, out: Path | None, overrides: tuple[str, ...] = ()) -> None:
         home = out or Path("results", name)
         self._is_scratch = bool(overrides)
@@ -39,10 +43,11 @@ class ResultsFolder:
         return cls(campaign.name, out, campaign.overrides)
 
     def origin(self, campaign: Campaign) -> str:
+        """Return the campaign file's path as the record gives it."""
         return Owner(campaign, self.path).origin
 
     def read(self, campaign: Campaign | None = None) -> Record | None:
-        """With a campaign, the record is ready to be compared with it."""
+        """Return the record, if there is one. Pass a campaign to compare the record with it."""
         file = self.path / RECORD
         if not file.is_file():
             return None
@@ -50,7 +55,11 @@ class ResultsFolder:
         return with_portable_digests(record, campaign) if campaign else record
 
     def record_to_respect(self, campaign: Campaign, accept: bool) -> Record | None:
-        """The record that a run must respect. Refuses a folder that is not this campaign's."""
+        """Return the record that a run may not change without `--accept`, if there is one.
+
+        Raises `InputError` if the folder holds another campaign's results, or other files that a
+        run would overwrite.
+        """
         remedy = "Choose another folder with --out, or move this one away."
         try:
             record = self.read(campaign)
@@ -72,15 +81,15 @@ class ResultsFolder:
         return None if self._is_scratch else record
 
     def check_texts(self, record: Record) -> Iterator[Finding]:
-        """Each derived text file must say what the record implies."""
-        content = json.loads((self.path / RECORD).read_bytes())
-        return derived.findings(record, content, self._texts(*derived.NAMES))
+        """Check that each text file beside the record agrees with it."""
+        return derived.findings(record, self.path / RECORD, self._texts(*derived.NAMES))
 
     def _texts(self, *names: str) -> dict[str, str]:
         files = {name: self.path / name for name in names if (self.path / name).is_file()}
         return {name: file.read_text("utf-8-sig", errors="replace") for name, file in files.items()}
 
     def prepare(self) -> None:
+        """Make the folder and its store, and keep the store out of version control."""
         try:
             ignored_folder(self.store.folder)
             if self._is_scratch:
@@ -101,12 +110,15 @@ class ResultsFolder:
             yield
 
     def write(self, record: Record, redraw: bool = False) -> bool:
-        """Bring every file up to date, and say whether any changed. Call it while `locked`."""
+        """Bring every file up to date, and return whether any changed. Call it while `locked`."""
+        from ..report.figures import figures_for
+
         drawings = {f"{each.name}.svg": each for each in figures_for(record)}
         record = record.model_copy(update={"figures": list(drawings)})
         texts = derived.derived_texts(record)
-        record.seals = derived.seals(json.loads(record.to_json()), texts)
-        texts[RECORD] = record.to_json()
+        content = record.content()
+        content["seals"] = derived.seals(content, texts)
+        texts[RECORD] = json_text(content)
         on_disk = self._texts(*texts)
         files = {name: text.encode() for name, text in texts.items() if on_disk.get(name) != text}
         redraw = redraw or RECORD in files
@@ -116,9 +128,9 @@ class ResultsFolder:
         with suppress(DamagedRecordError):
             if RECORD in files and (old := self.read()):
                 obsolete = {*old.figures} - {*drawings}
-        # All is written before anything is replaced, and the record goes last: if this is cut
-        # short, the old record stands and the next run finishes the job.
-        staged = {name: stage(self.store.folder, content, True) for name, content in files.items()}
+        # Every new file is written before any old one is replaced, and the record is replaced
+        # last. If this is interrupted, the old record remains and the next run finishes the job.
+        staged = {name: stage(self.store.folder, data, True) for name, data in files.items()}
         for name, file in staged.items():
             file.replace(self.path / name)
         for file in self.path.glob("*.svg"):
@@ -127,7 +139,7 @@ class ResultsFolder:
         return bool(files)
 
     def note_run(self, tally: Tally, seconds: float) -> None:
-        """What differs from run to run stays out of version control."""
+        """Write the time and the machine of this run to the store, which git ignores."""
         facts = {
             "finished": time.strftime("%Y-%m-%d %H:%M:%S"),
             "seconds": round(seconds, 2),
