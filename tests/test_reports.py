@@ -6,6 +6,8 @@ import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT, TINY
 
@@ -22,6 +24,7 @@ NAMES = [
     "=1+1",
     "_under",
     "\\input{x} 猫",
+    "Жук ℒ",
 ]
 
 
@@ -139,3 +142,15 @@ def test_latex_shows_a_code_point_where_its_fonts_have_no_letter():
 
     assert all(f"U+{ord(letter):04X}" in escape(letter) for letter in "Жℒħ")
     assert "U+" not in escape("El Niño, Δ ± σ, R², 1–2 −3 †")
+
+
+def test_many_inputs_are_summed_up_in_one_remark():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 50))).add_prefix("sensor ")
+    task = {"kind": "series", "data": table, "target": 1, "inputs": "sensor *"}
+    results = esn_campaign.run({"task": task, "reservoir": "none", "seeds": [1]})
+    remarks = json.loads(results.report("json"))["remarks"]
+    assert 1 <= sum("sensor" in remark for remark in remarks) <= 2
+
+
+def test_the_methods_say_how_the_input_of_narma_is_scaled(recorded):
+    assert "4u − 1" in json.loads(report(recorded, "json"))["methods"]

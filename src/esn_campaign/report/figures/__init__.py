@@ -6,17 +6,18 @@ from functools import partial
 import numpy as np
 
 from ...analysis.record import Record
+from ...analysis.suite import compare_tasks
 from ...analysis.summary import LEAST_REPLICATES, grid
 from ...tasks.metrics import metric
 from ..details import capacities_by_degree
-from .canvas import Drawing
+from .canvas import Drawing, omission
 from .capacity import capacity_bars
 from .comparisons import MOST_LABELS, along_the_sweep, arm_by_arm
-from .forest import forest_plot
+from .forest import MOST_FORESTS, forest_plot
 from .free_runs import free_run_figures
 from .heat_map import heat_map
 from .traces import trace_figures
-from .tuning import tuning_trials
+from .tuning import tuned_ranges, tuning_trials
 
 
 def figures_for(record: Record) -> list[Drawing]:
@@ -25,6 +26,7 @@ def figures_for(record: Record) -> list[Drawing]:
             f"Each task's ratio against {record.baseline} and their geometric mean, with any "
             "joint 95% intervals."
         )
+        caption += omission(len(compare_tasks(record)), "comparisons", MOST_FORESTS)
         forest = Drawing("forest", caption, partial(forest_plot, record))
         return [forest] if len(record.arms) > 1 else []
     return [*_of_the_tables(record), *trace_figures(record), *free_run_figures(record)]
@@ -35,7 +37,7 @@ def _of_the_tables(record: Record) -> Iterator[Drawing]:
     if not np.isfinite(grid(record, record.metrics[0])).any():
         return
     if len(record.sweep) == 2:
-        caption = f"Mean {label} over the two swept settings."
+        caption = f"Mean {label} over the two swept settings." + omission(len(record.arms), "arms")
         yield Drawing("heat_map", caption, partial(heat_map, record))
     if len(record.sweep) < 2 or (len(record.rows) <= MOST_LABELS and len(record.arms) > 1):
         caption = f"{label}: the mean, and each seed as a small point."
@@ -50,4 +52,5 @@ def _of_the_tables(record: Record) -> Iterator[Drawing]:
         yield Drawing("capacity", "Mean capacity by degree.", partial(capacity_bars, record))
     if any(variant.tuning and variant.tuning.chosen for variant in record.variants):
         caption = "Tuning trials, scored on validation rows. Rings mark the chosen points."
+        caption += omission(len(tuned_ranges(record)), "settings")
         yield Drawing("tuning", caption, partial(tuning_trials, record))

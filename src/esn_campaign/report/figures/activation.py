@@ -6,7 +6,7 @@ import numpy as np
 
 from ...activations.base import Activation
 from ...activations.catalogue import Tanh
-from .canvas import Drawing, colour, legend, panels
+from .canvas import Drawing, curve, legend, panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,10 +18,10 @@ def activation_figure(activation: Activation) -> Drawing:
         s, axes = np.linspace(-reach, reach, 801), panels(figure, 2)
         for at, each in enumerate((activation, Tanh())):
             for panel, values in zip(axes, each.curve(s, *each.coefficients()), strict=True):
-                panel.plot(s, values, color=colour(at), linestyle=("-", "--")[at])
+                panel.plot(s, values, **curve(at))
         for panel, label in zip(axes, ("f(s)", "slope f′(s)"), strict=True):
             panel.set(xlabel="pre-activation s", ylabel=label)
-        looks = [{"color": colour(0)}, {"color": colour(1), "linestyle": "--"}]
-        legend(figure, [], *zip((activation.kind, "tanh"), looks, strict=True))
+            panel.locator_params(axis="x", nbins=5)
+        legend(figure, [(activation.kind, curve(0)), ("tanh", curve(1))])
 
     return Drawing("activation", activation.describe(), draw)

@@ -9,7 +9,19 @@ from ...analysis.summary import grid, summarise
 from ...campaign.plan import value_text
 from ...numerics.arrays import Array
 from ...tasks.metrics import BASELINES, metric
-from .canvas import GREY, SHADED, colour, legend, logarithmic, marker, panels, setting_label, short
+from .canvas import (
+    GREY,
+    SHADED,
+    Look,
+    arm_keys,
+    colour,
+    legend,
+    logarithmic,
+    panels,
+    points,
+    setting_label,
+    short,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_LABELS = 16
 _MOST_VECTOR_POINTS = 1500
-_LOGARITHMIC_FROM = 20  # the largest score over the smallest
+_LOGARITHMIC_FROM = 8  # the largest score over the smallest
 
 
 def along_the_sweep(record: Record, figure: "Figure") -> None:
@@ -28,19 +40,23 @@ def along_the_sweep(record: Record, figure: "Figure") -> None:
     order, dense = np.argsort(x), values.size > _MOST_VECTOR_POINTS
     for at, arm in enumerate(arms):
         place = x + spacing * (at - (len(arms) - 1) / 2)
-        look: dict[str, Any] = {"color": colour(at), "marker": marker(at), "rasterized": dense}
+        look: Look = points(at) | {"rasterized": dense}
         joined = "-" if len(record.sweep) == 1 else "none"
-        seeds = np.repeat(place, values.shape[2]), values[:, at].ravel()
-        axes[0].plot(*seeds, ".", color=colour(at), alpha=0.4, ms=3, rasterized=dense)
+        each_seed = np.repeat(place, values.shape[2])
+        axes[0].plot(each_seed, values[:, at].ravel(), **_seed_look(at, dense))
         axes[0].plot(place[order], values[order, at].mean(axis=1), linestyle=joined, **look)
         if arm != record.baseline:
             delta, half = differences[at]
             axes[1].errorbar(place, delta, half, linestyle="none", capsize=2, **look)
+            paired = _seed_differences(record, values[:, at], delta, half)
+            axes[1].plot(each_seed, paired.ravel(), **_seed_look(at, dense))
     rules = _baselines(record)
     for label, scores in rules.items():
-        look = _rule_look(label) | ({} if len(record.sweep) == 1 else {"linestyle": "none"})
+        look = _rule_look(label)
+        if len(record.sweep) > 1:
+            look["linestyle"] = "none"
         axes[0].plot(x[order], scores[order], marker="_", ms=8, **look)
-    _annotate(record, figure, axes, arms, rules)
+    _annotate(record, figure, axes, rules)
 
 
 def arm_by_arm(record: Record, figure: "Figure") -> None:
@@ -48,12 +64,14 @@ def arm_by_arm(record: Record, figure: "Figure") -> None:
     arms, (values,) = record.arms, grid(record, record.metrics[0])
     axes = panels(figure, min(len(arms), 2), height=min(0.7 + 0.35 * len(arms), 9), sharey=True)
     for at, (seeds, (delta, half)) in enumerate(zip(values, _differences(record), strict=True)):
-        look: dict[str, Any] = {"color": colour(at), "marker": marker(at), "linestyle": "none"}
+        look: Look = points(at) | {"linestyle": "none"}
         dense = values.size > _MOST_VECTOR_POINTS
-        axes[0].plot(seeds, [at] * len(seeds), ".", c=colour(at), alpha=0.4, ms=3, rasterized=dense)
+        axes[0].plot(seeds, [at] * len(seeds), **_seed_look(at, dense))
         axes[0].plot(seeds.mean(), at, ms=6, **look)
         if arms[at] != record.baseline:
             axes[1].errorbar(delta, at, xerr=half, capsize=2, **look)
+            (paired,) = _seed_differences(record, seeds, delta, half)
+            axes[1].plot(paired, [at] * len(seeds), **_seed_look(at, dense))
     axes[0].set_yticks(range(len(arms)), [short(arm, 28) for arm in arms])
     axes[0].set_ylim(len(arms) - 0.5, -0.5)
     for each in axes:
@@ -61,7 +79,19 @@ def arm_by_arm(record: Record, figure: "Figure") -> None:
     rules = _baselines(record)
     for label, (score,) in rules.items():
         axes[0].axvline(score, **_rule_look(label))
-    _annotate(record, figure, axes, [], rules)
+    _annotate(record, figure, axes, rules)
+
+
+def _seed_look(arm: int, dense: bool) -> Look:
+    dots = {"marker": ".", "markersize": 3, "linestyle": "none", "alpha": 0.4}
+    return {"color": colour(arm), "rasterized": dense, **dots}
+
+
+def _seed_differences(record: Record, scores: Array, delta: Array, half: Array) -> Array:
+    """[row, seed]: where Δ has no interval, the seeds' own differences show its spread."""
+    baseline = grid(record, record.metrics[0])[:, record.arms.index(record.baseline)]
+    needed = np.isfinite(delta) & np.isnan(half)
+    return np.where(needed[:, None], scores - baseline, np.nan)
 
 
 def _baselines(record: Record) -> dict[str, Array]:
@@ -74,13 +104,13 @@ def _baselines(record: Record) -> dict[str, Array]:
     return {label: each for label, each in scores.items() if np.isfinite(each).any()}
 
 
-def _rule_look(label: str) -> dict[str, Any]:
+def _rule_look(label: str) -> Look:
     style = ("--", ":", "-.", "--")[list(BASELINES.values()).index(label)]
     return {"color": GREY, "linestyle": style, "linewidth": 1}
 
 
 def _differences(record: Record) -> Array:
-    """[arm, Δ or half the interval, row], with NaN where there is none."""
+    """For each arm, Δ in each row and then half of its interval. NaN stands for none."""
     lines = [line for line in summarise(record, record.metrics[0]) if line.row is not None]
     numbers = np.array([(line.delta, line.high) for line in lines], float)
     numbers[:, 1] = np.abs(numbers[:, 1] - numbers[:, 0])
@@ -88,7 +118,7 @@ def _differences(record: Record) -> Array:
 
 
 def _annotate(
-    record: Record, figure: "Figure", axes: list["Axes"], keyed: list[str], rules: dict[str, Array]
+    record: Record, figure: "Figure", axes: list["Axes"], rules: dict[str, Array]
 ) -> None:
     name, upright = record.metrics[0], bool(record.sweep)
     shown = np.concatenate([grid(record, name).ravel(), *rules.values()])
@@ -103,8 +133,11 @@ def _annotate(
         if margin:
             span = each.axhspan if upright else each.axvspan
             span(-margin, margin, color=SHADED["color"], zorder=0)
-    extras = [(label, _rule_look(label)) for label in rules]
-    legend(figure, keyed, *extras, *([("equivalence margin", SHADED)] if margin else []))
+    keys = arm_keys(record, points) if upright else []
+    keys += [(label, _rule_look(label)) for label in rules]
+    if margin:
+        keys.append(("equivalence margin", SHADED))
+    legend(figure, keys)
 
 
 def _positions(record: Record, *axes: "Axes") -> tuple[Array, float]:

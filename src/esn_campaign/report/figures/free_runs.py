@@ -9,13 +9,25 @@ import numpy as np
 from ...analysis.record import Record, VariantRecord
 from ...numerics.arrays import Array
 from ..details import variant_label
-from .canvas import GREY, MOST_PANELS, Drawing, colour, legend, logarithmic, panels, short
+from .canvas import (
+    GREY,
+    LIMIT,
+    MOST_PANELS,
+    TRUTH,
+    Drawing,
+    arm_keys,
+    colour,
+    curve,
+    legend,
+    logarithmic,
+    omission,
+    panels,
+    short,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TRUTH: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 2.5}
-_LIMIT: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 _DELAY = 10  # a single variable is drawn against its own past
 
 
@@ -26,12 +38,14 @@ def free_run_figures(record: Record) -> Iterator[Drawing]:
         return
     seed = f", for seed {record.seeds[0]}."
     caption = "The forecast from the start with the median valid time, against the truth"
-    yield Drawing("free_run", caption + seed, partial(_forecasts, record, traced[:MOST_PANELS]))
+    caption += seed + omission(len(traced), "arms")
+    yield Drawing("free_run", caption, partial(_forecasts, record, traced[:MOST_PANELS]))
     caption = "Error against lead time: the median, and the middle 80% of the starts"
     yield Drawing("lead_time", caption + seed, partial(_lead_times, record, traced))
     caption = "The true attractor, and the end of one long free run of each arm"
     shown = traced[: MOST_PANELS - 1]
-    yield Drawing("attractor", caption + seed, partial(_attractors, record, shown))
+    caption += seed + omission(len(traced), "arms", len(shown))
+    yield Drawing("attractor", caption, partial(_attractors, record, shown))
 
 
 def _lead(trace: dict[str, Any], steps: Any) -> Array:
@@ -48,28 +62,28 @@ def _forecasts(record: Record, variants: list[VariantRecord], figure: "Figure") 
     for axes, variant in zip(all_axes, variants, strict=True):
         trace = variant.traces["free_run"]
         lead, own = _lead(trace, trace["steps"]), colour(record.arms.index(variant.arm))
-        axes.plot(lead, trace["truth"], **_TRUTH)
+        axes.plot(lead, trace["truth"], **TRUTH)
         low, high = axes.get_ylim()
         axes.plot(lead, trace["forecast"], color=own, linewidth=0.9)
-        axes.axvline(_lead(trace, trace["valid"]).item(), **_LIMIT)
+        axes.axvline(_lead(trace, trace["valid"]).item(), **LIMIT)
         axes.set_ylim(low - 0.1 * (high - low), high + 0.1 * (high - low))
         axes.set_ylabel(short(trace["name"], 20))
         axes.set_title(short(variant_label(record, variant)), loc="left")
     all_axes[-1].set_xlabel(_lead_label(trace))
-    legend(figure, [], ("truth", _TRUTH), ("valid time", _LIMIT))
+    legend(figure, [("truth", TRUTH), ("valid time", LIMIT)])
 
 
 def _lead_times(record: Record, variants: list[VariantRecord], figure: "Figure") -> None:
     (axes,) = panels(figure, 1, height=3)
     for variant in variants:
         trace = variant.traces["lead_time"]
-        lead, own = _lead(trace, trace["steps"]), colour(record.arms.index(variant.arm))
-        axes.fill_between(lead, trace["low"], trace["high"], color=own, alpha=0.2, linewidth=0)
-        axes.plot(lead, trace["median"], color=own)
-    axes.axhline(trace["threshold"], **_LIMIT)
+        lead, arm = _lead(trace, trace["steps"]), record.arms.index(variant.arm)
+        axes.fill_between(lead, trace["low"], trace["high"], color=colour(arm), alpha=0.2, lw=0)
+        axes.plot(lead, trace["median"], **curve(arm))
+    axes.axhline(trace["threshold"], **LIMIT)
     logarithmic(axes, "y")
     axes.set(xlabel=_lead_label(trace), ylabel="error in standard deviations")
-    legend(figure, record.arms, ("threshold", _LIMIT))
+    legend(figure, [*arm_keys(record, curve), ("threshold", LIMIT)])
 
 
 def _attractors(record: Record, variants: list[VariantRecord], figure: "Figure") -> None:
@@ -89,4 +103,5 @@ def _attractors(record: Record, variants: list[VariantRecord], figure: "Figure")
         axes.plot(x, y, color=own, linewidth=0.5)
         axes.plot(x[-1:], y[-1:], ".", color=own)  # a run that has come to rest is only this
         axes.set(xlabel=short(names[0], 24), ylabel=short(names[1], 24), title=short(title, 28))
+        axes.locator_params(nbins=5)
         axes.tick_params(labelbottom=True)

@@ -1,25 +1,30 @@
 """Figures of what single cells recorded: a panel for each traced row, a line for each arm."""
 
 import functools
+import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...analysis.record import Record
-from ...campaign.plan import value_text
 from ...runner.execute import traced_rows
 from ..details import variant_label
 from .canvas import (
-    GREY,
+    LIMIT,
     MOST_PANELS,
     SHADED,
+    TRUTH,
     Drawing,
-    colour,
+    Look,
+    arm_keys,
+    curve,
     legend,
     logarithmic,
-    marker,
+    omission,
     panels,
+    point_title,
+    points,
     short,
 )
 
@@ -28,17 +33,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _Trace = dict[str, Any]
-_TARGET: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 3}
-_LIMIT: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+_MOST_COUNTED, _MOST_NAMED = 12, 25  # classes, in a confusion matrix
 
 
 def _memory(axes: "Axes", trace: _Trace, arm: int) -> None:
-    axes.plot(trace["lags"], trace["r2"], color=colour(arm))
+    axes.plot(trace["lags"], trace["r2"], **curve(arm))
 
 
 def _prediction(axes: "Axes", trace: _Trace, arm: int) -> None:
-    axes.plot(trace["target"], zorder=1, **_TARGET)
-    axes.plot(trace["prediction"], color=colour(arm), linewidth=0.9)
+    axes.plot(trace["target"], zorder=1, **TRUTH)
+    axes.plot(trace["prediction"], linewidth=1, **curve(arm))
     axes.set_ylabel(short(trace.get("name", "target"), 24))
     if times := trace.get("times"):
         ticks = np.unique(np.linspace(0, len(times) - 1, 5).round().astype(int))
@@ -47,25 +51,25 @@ def _prediction(axes: "Axes", trace: _Trace, arm: int) -> None:
 
 
 def _loss(axes: "Axes", trace: _Trace, arm: int) -> None:
-    axes.plot(trace["epochs"], trace["values"], color=colour(arm), marker=marker(arm), ms=2)
+    axes.plot(trace["epochs"], trace["values"], markersize=2, **points(arm))
 
 
 def _windows(axes: "Axes", trace: _Trace, arm: int) -> None:
     if not axes.lines:
-        axes.axhline(trace["threshold"], **_LIMIT)
+        axes.axhline(trace["threshold"], **LIMIT)
         for window in trace["faults"]:
             axes.axvspan(window - 0.5, window + 0.5, color=SHADED["color"], linewidth=0, zorder=0)
     windows = range(1, len(trace["ratios"]) + 1)
-    axes.plot(windows, trace["ratios"], color=colour(arm), marker=marker(arm), linewidth=0.8)
+    axes.plot(windows, trace["ratios"], linewidth=0.8, **points(arm))
 
 
 def _histogram(axes: "Axes", trace: _Trace, arm: int) -> None:
     # Bins differ a little in logarithmic width, which would show as a saw tooth.
     density = np.array(trace["shares"]) / np.diff(np.log10(trace["edges"]))
     density[0] = 0 if len(density) > 1 else density[0]  # it also holds everything smaller
-    axes.stairs(density, trace["edges"], color=colour(arm), linewidth=1.4)
+    axes.stairs(density, trace["edges"], linewidth=1.4, **curve(arm))
     for band in trace["band"]:
-        axes.axvline(band, **_LIMIT)
+        axes.axvline(band, **LIMIT)
 
 
 class _Kind(NamedTuple):
@@ -74,8 +78,9 @@ class _Kind(NamedTuple):
     x_label: str
     y_label: str
     logarithmic_axes: str = ""
-    extras: tuple[tuple[str, dict[str, Any]], ...] = ()
+    keys: tuple[tuple[str, Look], ...] = ()  # the legend's entries after those of the arms
     across: int = 2
+    look: Callable[[int], Look] = curve
 
 
 _KINDS = {
@@ -83,29 +88,30 @@ _KINDS = {
     "prediction": _Kind(
         "The first test rows, predicted and true",
         _prediction,
-        "test row",
-        "value",
-        "",
-        (("target", _TARGET),),
-        1,
+        "test sample",
+        "target",
+        keys=(("truth", TRUTH),),
+        across=1,
     ),
-    "loss": _Kind("Training loss", _loss, "epoch", "mean squared error", "xy"),
+    "loss": _Kind(
+        "Training loss", _loss, "epoch", "mean squared error", logarithmic_axes="xy", look=points
+    ),
     "windows": _Kind(
         "Each window's error against the threshold",
         _windows,
         "window",
         "RMSE / baseline",
-        "y",
-        (("threshold", _LIMIT), ("fault", SHADED)),
-        1,
+        logarithmic_axes="y",
+        keys=(("threshold", LIMIT), ("fault", SHADED)),
+        across=1,
+        look=points,
     ),
     "histogram": _Kind(
         "Sizes of the pre-activations",
         _histogram,
-        "|s|",
+        "size of the pre-activation, |s|",
         "share per decade",
-        "x",
-        (("σ, if any", _LIMIT),),
+        logarithmic_axes="x",
     ),
 }
 
@@ -116,12 +122,9 @@ def trace_figures(record: Record) -> Iterator[Drawing]:
     for name, kind in _KINDS.items():
         if name in present:
             yield Drawing(name, kind.caption + which, functools.partial(_overlay, record, name))
-    if "confusion" in present:
-        yield Drawing(
-            "confusion",
-            "Test rows by true and predicted class" + which,
-            functools.partial(_confusion, record),
-        )
+    if count := sum("confusion" in variant.traces for variant in record.variants):
+        caption = "Test rows by true and predicted class" + which + omission(count, "matrices")
+        yield Drawing("confusion", caption, functools.partial(_confusion, record))
 
 
 def _overlay(record: Record, name: str, figure: "Figure") -> None:
@@ -134,24 +137,34 @@ def _overlay(record: Record, name: str, figure: "Figure") -> None:
             kind.plot(axes, variant.traces[name], record.arms.index(variant.arm))
         for which in kind.logarithmic_axes:
             logarithmic(axes, which)
-        point = (f"{record.sweep[path]} {value_text(v)}" for path, v in record.rows[row].items())
-        axes.set_title(short(", ".join(point)))
-    legend(figure, record.arms, *kind.extras)
+        if kind.across == 1 and row != rows[-1]:
+            axes.set_xlabel("")
+        axes.set_title(point_title(record, record.rows[row]))
+    keys = [*arm_keys(record, kind.look), *kind.keys]
+    if any(variant.traces[name].get("band") for variant in traced):
+        keys.append(("width σ of the boost", LIMIT))
+    legend(figure, keys)
 
 
 def _confusion(record: Record, figure: "Figure") -> None:
     traced = [v for v in record.variants if "confusion" in v.traces][:MOST_PANELS]
-    for axes, variant in zip(panels(figure, len(traced), height=2.8), traced, strict=True):
-        classes, counts = (
-            variant.traces["confusion"]["classes"],
-            np.array(variant.traces["confusion"]["counts"]),
-        )
-        axes.imshow(counts, cmap="Greys", vmin=0, interpolation="none")
-        axes.set(xlabel="predicted", ylabel="true", title=short(variant_label(record, variant)))
-        if len(classes) <= 10:
-            labels = [short(name, 12) for name in classes]
-            axes.set_xticks(range(len(labels)), labels, rotation=45 * (len(labels) > 4))
-            axes.set_yticks(range(len(labels)), labels)
-            for (row, column), count in np.ndenumerate(counts):
-                ink = "white" if count > counts.max() / 2 else "black"
-                axes.text(column, row, str(count), ha="center", va="center", color=ink, size=8)
+    is_large = any(len(variant.traces["confusion"]["classes"]) > 6 for variant in traced)
+    across, height = (1, 4.5) if is_large else (2, 2.8)
+    for axes, variant in zip(panels(figure, len(traced), across, height), traced, strict=True):
+        trace = variant.traces["confusion"]
+        classes, counts = trace["classes"], np.array(trace["counts"])
+        image = axes.imshow(counts, cmap="Blues", vmin=0, interpolation="none")
+        axes.set(xlabel="predicted class", ylabel="true class")
+        if len(record.variants) > 1:
+            axes.set_title(short(variant_label(record, variant)))
+        ticks = range(0, len(classes), math.ceil(len(classes) / _MOST_NAMED))
+        labels = [short(classes[tick], 12) for tick in ticks]
+        is_crowded = len(labels) * max(map(len, labels)) > (18 if len(traced) == 3 else 36)
+        axes.set_xticks(ticks, labels, rotation=90 if is_crowded else 0)
+        axes.set_yticks(ticks, labels)
+        if len(classes) > _MOST_COUNTED:
+            figure.colorbar(image, ax=axes, label="count")
+            continue
+        for (row, column), count in np.ndenumerate(counts):
+            ink = "white" if count > counts.max() / 2 else "black"
+            axes.text(column, row, str(count), ha="center", va="center", color=ink, size=8)

@@ -5,7 +5,7 @@ import html
 from collections.abc import Mapping
 
 from ...errors import printable
-from ..document import Document, Table
+from ..document import Column, Document, Table
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
@@ -20,8 +20,12 @@ thead { border-bottom: 1px solid }
 tfoot { border-top: 1px solid }
 .note, figcaption { color: #555; font-size: .9rem; margin: .4rem 0 }
 .warning { background: #fff3cd; border-left: 4px solid #b36b00; padding: .6rem 1rem }
-figure { margin: 1.5rem 0 }
-img { max-width: 100% }
+ul.note { padding-left: 1.2rem }
+.better { color: #005a8e; font-weight: 600 }
+.worse { color: #a84a00; font-weight: 600 }
+.equivalent { color: #00704f; font-weight: 600 }
+figure { margin: 1.5rem 0; break-inside: avoid }
+img { width: 100% }
 """
 
 
@@ -29,13 +33,20 @@ def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _cell(tag: str, column: Column, text: str) -> str:
+    if column.numeric:
+        style = ' class="number"'
+    elif column.heading == "verdict" and text in ("better", "worse", "equivalent"):
+        style = f' class="{text}"'
+    else:
+        style = ""
+    return f"<{tag}{style}>{_text(text)}</{tag}>"
+
+
 def _table(table: Table) -> str:
     def section(name: str, rows: list[list[str]], tag: str = "td") -> str:
-        kinds = [' class="number"' if column.numeric else "" for column in table.columns]
         lines = (
-            "".join(
-                f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(kinds, row, strict=True)
-            )
+            "".join(_cell(tag, *pair) for pair in zip(table.columns, row, strict=True))
             for row in rows
         )
         return f"<{name}>{''.join(f'<tr>{line}</tr>' for line in lines)}</{name}>" if rows else ""
@@ -56,6 +67,7 @@ def render(document: Document, drawings: Mapping[str, bytes]) -> str:
         f"<figcaption>{_text(caption)}</figcaption></figure>"
         for file, caption in document.pictures
     ]
+    remarks = "".join(f"<li>{_text(remark)}</li>" for remark in document.remarks)
     parts = [
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -65,7 +77,7 @@ def render(document: Document, drawings: Mapping[str, bytes]) -> str:
             f'<p class="warning"><strong>Warning.</strong> {_text(w)}</p>'
             for w in document.warnings
         ),
-        *(f'<p class="note">{_text(remark)}</p>' for remark in document.remarks),
+        f'<ul class="note">{remarks}</ul>' if remarks else "",
         *map(_table, document.tables),
         *(["<h2>Figures</h2>", *figures] if figures else []),
         f"<h2>Methods</h2><p>{_text(document.methods)}</p></body></html>",
