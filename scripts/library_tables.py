@@ -50,7 +50,7 @@ def check_grid_part() -> list[str]:
 
 
 def recorded(name: str) -> tuple[Record, list[Judgement]]:
-    record = workflows.recall(name, None).record
+    record = workflows.load_results(name, None).record
     return record, judge(load_campaign(name).expectations, record)
 
 

@@ -1,4 +1,4 @@
-"""The ways in which things go wrong, and the wording they share."""
+"""The package's exceptions, and helpers for the wording of their messages."""
 
 import difflib
 from collections.abc import Iterable
@@ -21,6 +21,8 @@ class InputError(Exception):
 
 @dataclass(frozen=True)
 class Problem:
+    """What is wrong with one setting, and the keys that lead to that setting."""
+
     path: KeyPath
     message: str
 
@@ -32,7 +34,7 @@ class Problem:
 
 
 class SettingsError(InputError):
-    """Problems with settings, by key. The campaign layer adds the file and the line."""
+    """One or more settings are invalid. The campaign's reader adds the file and the line."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*map(str, problems))
@@ -40,7 +42,7 @@ class SettingsError(InputError):
 
 
 class CellError(Exception):
-    """One cell has no result, for the stated cause. The other cells go on."""
+    """One cell failed, for the stated cause. The other cells are still computed."""
 
 
 class RegressionError(Exception):
@@ -48,18 +50,19 @@ class RegressionError(Exception):
 
 
 def dotted(path: KeyPath) -> str:
-    return ".".join(f"[{key + 1}]" if isinstance(key, int) else key for key in path).replace(
-        ".[", "["
-    )
+    """Write a path as `reservoir.layers[2].units`. Users count a list's items from 1."""
+    parts = [f"[{key + 1}]" if isinstance(key, int) else key for key in path]
+    return ".".join(parts).replace(".[", "[")
 
 
 def quoted(value: object) -> str:
+    """Quote a value for a message, and shorten it if it is long."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The remedy for an unknown name: the nearest choice, or else all of them."""
+    """Return a sentence that suggests the closest choice, or lists them if none is close."""
     names = list(choices)
     folded = {name.casefold(): name for name in names}
     close = difflib.get_close_matches(word[:100].casefold(), folded, n=1)
@@ -70,7 +73,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which text could steer a terminal or break a line."""
+    """Replace control characters, which could steer a terminal or break a line."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

@@ -1,4 +1,4 @@
-"""The data and plug-in files of a cell, by content, so that they can travel to any worker."""
+"""The data and plug-in files of a cell, held in memory so that any worker can be sent them."""
 
 import hashlib
 import threading
@@ -17,6 +17,8 @@ _Parsed = TypeVar("_Parsed")
 
 @dataclass(frozen=True)
 class File:
+    """A file's name and content, and the results of parsing it."""
+
     name: str
     content: bytes = field(repr=False)
     _parsed: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
@@ -27,7 +29,10 @@ class File:
         return hashlib.sha256(self.content).hexdigest()
 
     def parsed(self, parse: Callable[..., _Parsed], *options: Hashable) -> _Parsed:
-        """`parse(self, *options)`, computed once. All callers share it, so none may change it."""
+        """Return `parse(self, *options)`, which is computed once.
+
+        All callers share the result, so none may change it.
+        """
         key = (parse, *options)
         with self._lock:
             if key not in self._parsed:
@@ -41,13 +46,16 @@ class File:
             return cast(_Parsed, self._parsed[key])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Only the bytes travel, since a lock cannot, and a worker may have other libraries."""
+        """Pickle only the name and the bytes.
+
+        A lock cannot be pickled, and a worker may parse with other versions of the libraries.
+        """
         return _received, (self.name, self.content)
 
 
 @lru_cache(maxsize=4)
 def _received(name: str, content: bytes) -> File:
-    """A worker is sent the file with each cell. It keeps the copy that it has parsed already."""
+    """Reuse the copy that this worker has parsed, since each cell brings the file again."""
     return File(name, content)
 
 

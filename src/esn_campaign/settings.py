@@ -1,4 +1,4 @@
-"""The base of every group of settings: typed from text, frozen, with errors that give a remedy."""
+"""The base classes of all settings. They convert text to typed values, and explain errors."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,10 @@ from .errors import Problem, SettingsError, quoted, suggestion
 
 
 def _whole(value: Any) -> Any:
-    """Read `1e4`, `010` and `0xFF` as people mean them; leave the rest to be refused."""
+    """Read `1e4`, `010` and `0xFF` as whole numbers.
+
+    Anything else is left for pydantic to refuse.
+    """
     if isinstance(value, str):
         if re.fullmatch(r"[1-9]\d{0,2}\.000", value):
             raise ValueError(f"{value} could be {value[:-4]} or {value[:-4]}000. Write one of them")
@@ -28,7 +31,7 @@ def _whole(value: Any) -> Any:
 
 
 def fold(name: Any) -> Any:
-    """A name without regard to case, hyphens or spaces."""
+    """Return a name in lower case, with underscores in place of hyphens and spaces."""
     return re.sub(r"[-\s]+", "_", name.strip().lower()) if isinstance(name, str) else name
 
 
@@ -38,6 +41,7 @@ FOLDED = BeforeValidator(fold)
 
 NO_VALUE = "This has no value. Give one, or remove it."
 _NO_SUCH_SETTING = "There is no such setting."
+# ReservoirPy's names for our settings, which an error message translates.
 _RESERVOIRPY_NAMES = {
     "sr": "spectral_radius",
     "lr": "leak_rate",
@@ -51,6 +55,7 @@ _RESERVOIRPY_NAMES = {
     "win": "input_weights",
     "w": "path",
 }
+# Our message for each type of error that pydantic reports.
 _REMEDIES = {
     "missing": "This setting is required; add it.",
     "greater_than": "{value} is too small. Use a value above {gt}.",
@@ -69,20 +74,22 @@ _REMEDIES = {
 
 
 class Settings(BaseModel):
+    """A frozen group of settings. Make one with `parse`, which also checks `conflicts`."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
         validate_default=True,  # or a default 1 and a typed 1.0 would give different cell keys
-        defer_build=True,
+        defer_build=True,  # a validator is built only for the kinds that a campaign uses
     )
 
     nested: ClassVar[Mapping[str, "Family[Any]"]] = {}
-    """Settings that hold a `kind` of their own."""
+    """The settings that have a `kind` of their own, such as a reservoir's `activation`."""
 
     @classmethod
     def parse(cls, data: Any) -> Self:
-        """Validate, raising `SettingsError` with every problem at once."""
+        """Validate `data`. Raises one `SettingsError` that lists every problem."""
         problems: list[Problem] = []
         if isinstance(data, Mapping):
             data = {key: value for key, value in data.items() if not cls._is_off(key, value)}
@@ -101,7 +108,10 @@ class Settings(BaseModel):
 
     @classmethod
     def _is_off(cls, key: str, value: Any) -> bool:
-        """An optional setting is left out by `null`, or by `none` unless that could be a name."""
+        """Whether an optional setting is switched off.
+
+        `null` always switches it off. So does `none`, unless the setting takes a name.
+        """
         field = cls.model_fields.get(key)
         types = get_args(field.annotation) if field and field.default is None else ()
         if type(None) not in types:
@@ -110,18 +120,19 @@ class Settings(BaseModel):
         return value is None or (fold(value) == "none" and not takes_names)
 
     def conflicts(self) -> Iterator[Problem]:
-        """Problems between settings that are each valid alone."""
+        """Yield the problems between settings that are each valid on their own."""
         return iter(())
 
     @classmethod
     def hint_for(cls, name: str) -> str:
-        """The remedy for a setting that this group does not have."""
+        """Return advice for a user who gave a setting that this group does not have."""
         if (ours := _RESERVOIRPY_NAMES.get(name)) in cls.model_fields:
             return f"ReservoirPy's `{name}` is `{ours}` here."
         return suggestion(name, cls.model_fields)
 
     @classmethod
     def _explain(cls, error: ErrorDetails) -> Problem:
+        """Turn one of pydantic's errors into a message that says what to do."""
         path, kind, value = error["loc"], error["type"], error["input"]
         context = error.get("ctx", {})
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.split("_")[0])
@@ -150,7 +161,7 @@ class Component(Settings):
     """Pairs of settings that say the same thing, so that overriding one drops the other."""
 
     def describe(self) -> str:
-        """A phrase for the methods paragraph."""
+        """Return a phrase for the methods paragraph."""
         raise NotImplementedError
 
 
@@ -159,35 +170,38 @@ _Member = TypeVar("_Member", bound=Component)
 
 @dataclass(frozen=True)
 class Family(Generic[_Member]):
-    """The kinds of one component."""
+    """All kinds of one component, such as all reservoirs, and the names that select them."""
 
     name: str
     members: tuple[type[_Member], ...]
     default: str | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
-    refusals: Mapping[str, str] = field(default_factory=dict)
+    refusals: Mapping[str, str] = field(default_factory=dict)  # why a likely name is not a kind
 
     @property
     def kinds(self) -> dict[str, type[_Member]]:
         return {member.model_fields["kind"].default: member for member in self.members}
 
     def canonical(self, kind: Any) -> str:
+        """Return the kind's own name for an alias or another spelling of it."""
         name = fold(str(kind))
         return self.aliases.get(name, name)
 
     def member(self, kind: Any) -> type[_Member]:
+        """Return the class of a kind. Raises `SettingsError` if there is no such kind."""
         name = self.canonical(kind)
         if name in self.kinds:
             return self.kinds[name]
-        message = self.refusals.get(name) or (
-            f"There is no {self.name} {quoted(kind)}. {suggestion(name, self.kinds)}"
-            if kind is not None
-            else f"Say which {self.name} to use. {suggestion('', self.kinds)}"
-        )
+        if name in self.refusals:
+            message = self.refusals[name]
+        elif kind is None:
+            message = f"Say which {self.name} to use. {suggestion('', self.kinds)}"
+        else:
+            message = f"There is no {self.name} {quoted(kind)}. {suggestion(name, self.kinds)}"
         raise SettingsError(Problem(("kind",), message))
 
     def parse(self, data: Any) -> _Member:
-        """From a mapping, or from a bare name, which stands for `{kind: name}`."""
+        """Make a component from a mapping, or from a bare name, which means `{kind: name}`."""
         if isinstance(data, self.members):
             return data
         given = dict(data) if isinstance(data, Mapping) else {"kind": data}
@@ -198,10 +212,12 @@ class Family(Generic[_Member]):
         try:
             return member.parse(given)
         except SettingsError as error:
-            raise SettingsError(*(self._explained(p, member) for p in error.problems)) from None
+            raise SettingsError(
+                *(self._with_hint_of_kind(p, member) for p in error.problems)
+            ) from None
 
-    def _explained(self, problem: Problem, member: type[_Member]) -> Problem:
-        """A setting may be unknown only because the kind, perhaps a default, is another one."""
+    def _with_hint_of_kind(self, problem: Problem, member: type[_Member]) -> Problem:
+        """If an unknown setting belongs to another kind, say which kind that is."""
         if len(problem.path) != 1 or not problem.message.startswith(_NO_SUCH_SETTING):
             return problem
         owners = [

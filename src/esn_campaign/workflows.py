@@ -1,4 +1,4 @@
-"""Run, check and recall a campaign. The command line and the Python API are thin layers on this."""
+"""Run and check a campaign, or load its results. The command line and the API both call this."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -26,14 +26,15 @@ from .runner.trials import Tuning
 from .runner.workers import LocalWorkers, Workers
 
 
-class Ran(NamedTuple):
+class RunOutcome(NamedTuple):
     record: Record
-    objections: list[str]  # to replacing the record, which was kept unless they were accepted
-    written: bool
+    objections: list[str]  # why the old record may not be replaced without `accept`
+    written: bool  # whether any file in the results folder changed
 
 
 @contextmanager
 def open_workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """Start local workers, or connect to a Dask scheduler, and close them afterwards."""
     workers: Workers
     if scheduler:
         from .runner.cluster import ClusterWorkers
@@ -54,11 +55,15 @@ def run(
     tally: Tally,
     fresh: bool = False,
     accept: bool = False,
-) -> Ran:
+) -> RunOutcome:
+    """Compute the campaign's cells, and update its results folder if it has one.
+
+    With `fresh`, stored cells are computed again. With `accept`, the new record replaces the old
+    one even if their numbers differ.
+    """
     if folder is None:
-        return Ran(
-            make_record(campaign, execute(campaign, Runner(workers, tally=tally)), ""), [], False
-        )
+        computed = execute(campaign, Runner(workers, tally=tally))
+        return RunOutcome(make_record(campaign, computed, ""), [], written=False)
     started = time.monotonic()
     old = folder.record_to_respect(campaign, accept)
     folder.prepare()
@@ -67,6 +72,7 @@ def run(
     computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
     record = make_record(campaign, computed, folder.origin(campaign))
     if old and (outdated := _with_edited_plugins(old, record) & tunings.keys()):
+        # These searches were made with a file that has changed since, so they are made again.
         tunings = {at: tuning for at, tuning in tunings.items() if at not in outdated}
         computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
         record = make_record(campaign, computed, folder.origin(campaign))
@@ -76,11 +82,16 @@ def run(
         # It is read again, since another run may have finished meanwhile.
         if old := folder.record_to_respect(campaign, accept):
             record, objections = reconcile(old, record, campaign.record_tolerance)
-        return Ran(record, objections, (accept or not objections) and folder.write(record))
+        if objections and not accept:
+            return RunOutcome(record, objections, written=False)
+        return RunOutcome(record, objections, written=folder.write(record))
 
 
 def _with_edited_plugins(old: Record, new: Record) -> set[int]:
-    """Which files a plug-in reads is known only once it has run."""
+    """Return the indices of the variants whose plug-ins read a file that has changed.
+
+    Which files a plug-in reads is known only once it has run.
+    """
     before = {variant.identity: variant for variant in old.variants}
     return {
         at
@@ -97,18 +108,24 @@ def check(
     only: Sequence[str] = (),
     expect_only: bool = False,
 ) -> list[gate.Finding]:
-    """Recompute, never from the store, and write nothing."""
+    """Compute the cells again, and compare them with the expectations and the record.
+
+    The store is not used, and nothing is written.
+    """
     try:
         recorded = folder.read(campaign)
-        absence = f"{folder.path} has none; make it with `run`, or pass --expect-only"
+        why_missing = f"{folder.path} has none; make it with `run`, or pass --expect-only"
     except DamagedRecordError as error:
-        recorded, absence = None, str(error)
+        recorded, why_missing = None, str(error)
     if recorded is None and not expect_only:
-        return [gate.Finding("record", "the record", absence)]
-    voids = [f"--only {each} matches no cell" for each in only if not select(campaign, [each])]
-    voids += ["the campaign has no `expect`"] * (expect_only and not campaign.expectations)
-    if voids:
-        return [gate.Finding("record", "nothing to compare", cause) for cause in voids]
+        return [gate.Finding("record", "the record", why_missing)]
+    empty_checks = [
+        f"--only {each} matches no cell" for each in only if not select(campaign, [each])
+    ]
+    if expect_only and not campaign.expectations:
+        empty_checks.append("the campaign has no `expect`")
+    if empty_checks:
+        return [gate.Finding("record", "nothing to compare", cause) for cause in empty_checks]
 
     selection = select(campaign, only) if only else None
     tuned = recorded_tuning(campaign, recorded)
@@ -117,20 +134,19 @@ def check(
     findings = list(gate.against_expectations(campaign, computed))
     if expect_only or recorded is None:
         if all(finding.skipped for finding in findings):
-            findings.append(
-                gate.Finding(
-                    "record",
-                    "nothing to compare",
-                    "every expectation needs cells that --only leaves out",
-                )
-            )
+            cause = "every expectation needs cells that --only leaves out"
+            findings.append(gate.Finding("record", "nothing to compare", cause))
         return [*findings, *gate.without_record(campaign, computed)]
     findings += gate.against_record(campaign, computed, recorded)
     return [*findings, *folder.check_texts(recorded)]
 
 
 def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[int, Tuning]:
-    """By variant, the recorded searches whose settings and data are still the same."""
+    """Return the recorded searches that can be used again, by the index of their variant.
+
+    A search can be used if it succeeded, its settings and data are unchanged, and none of the seeds
+    of its final round is now a reported seed.
+    """
     tunings = {
         variant.identity: variant.tuning
         for variant in (recorded.variants if recorded else ())
@@ -143,14 +159,16 @@ def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[int, Tu
     return {at: tunings[v.identity] for at, v in enumerate(planned) if v.identity in tunings}
 
 
-class Recalled(NamedTuple):
+class LoadedResults(NamedTuple):
     record: Record
     changes: list[str]  # how the campaign differs from what was recorded
     folder: Path
 
 
-def recall(name: str | Path, out: Path | None, overrides: Sequence[str] = ()) -> Recalled:
-    """The recorded results, which open even if the campaign is now broken or gone."""
+def load_results(
+    name: str | Path, out: Path | None, overrides: Sequence[str] = ()
+) -> LoadedResults:
+    """Load the recorded results. They open even if the campaign file is now broken or gone."""
     try:
         stem = find_campaign(name).stem
     except InputError:
@@ -170,11 +188,11 @@ def recall(name: str | Path, out: Path | None, overrides: Sequence[str] = ()) ->
             changes.append(f"the data or plug-in changed ({', '.join(names)})")
     except InputError as error:
         changes = [f"it no longer loads ({error.messages[0]})"]
-    return Recalled(record, changes, folder.path)
+    return LoadedResults(record, changes, folder.path)
 
 
 def _edited_since(record: Record, campaign: Campaign, folder: ResultsFolder) -> list[str]:
-    """The files that plug-ins read as they ran, as far as they are known to have changed."""
+    """Return the files that plug-ins read as they ran, and that are known to have changed."""
     files = {variant.arm: variant.experiment.files for variant in campaign.variants}
     opened = {(v.arm, *pair) for v, cell in record.cells() for pair in (cell.opened or {}).items()}
     return sorted(

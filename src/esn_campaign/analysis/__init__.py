@@ -1,1 +1,1 @@
-"""From results to a record, and from a record to comparisons and verdicts."""
+"""Turn results into a record, and a record into comparisons and verdicts."""

@@ -14,25 +14,29 @@ _SIZES = ("units", "dim", "history_depth", "delays", "degree")
 
 
 def contrasts(record: Record) -> Iterator[str]:
-    """A line for each arm but the baseline, from the first row. Tuned settings are left out."""
+    """Yield a sentence for each arm that says how it differs from the baseline.
+
+    It describes the first row of the tables, and leaves out swept settings and those tuned in both.
+    """
     first = {variant.arm: variant.settings for variant in record.variants if 0 in variant.rows}
     baseline = first[record.baseline]
     swept = record.sweep.keys() - ({"task"} if record.suite else set())
     for arm in (arm for arm in record.arms if arm != record.baseline):
-        ranges = [each.get("tune", {}).get("ranges", {}) for each in (first[arm], baseline)]
-        varied = {*swept, *(ranges[0].keys() & ranges[1].keys())}
-        parts = list(_differing(first[arm], baseline, "", {*varied, "tune"}))
-        for name, own, other in ((arm, *ranges), (record.baseline, *ranges[::-1])):
-            alone = [path for path in own if path not in other]
+        tuned = {n: first[n].get("tune", {}).get("ranges", {}) for n in (arm, record.baseline)}
+        in_both = tuned[arm].keys() & tuned[record.baseline].keys()
+        parts = list(_differing(first[arm], baseline, "", {*swept, *in_both, "tune"}))
+        for name, paths in tuned.items():
+            alone = [path for path in paths if path not in in_both]
             if alone:
                 which = listed(alone) if len(alone) <= _MOST_NAMED else f"{len(alone)} settings"
-                parts.append(f"{which} {'are' if alone[1:] else 'is'} tuned for {name} alone")
+                parts.append(f"{which} {'are' if len(alone) > 1 else 'is'} tuned for {name} alone")
         yield f"{arm} against {record.baseline}: {'; '.join(parts) or 'the same settings'}."
 
 
 def _differing(
     own: Mapping[str, Any], other: Mapping[str, Any], prefix: str, varied: Container[str]
 ) -> Iterator[str]:
+    """Yield a phrase for each setting that differs, except those whose paths are in `varied`."""
     names = [name for name in {**own, **other} if name != "kind" and prefix + name not in varied]
     if own.get("kind") != other.get("kind"):
         kinds = (_kind(own, other, names), _kind(other, own, names))
@@ -49,14 +53,17 @@ def _differing(
 
 
 def _kind(section: Mapping[str, Any], other: Mapping[str, Any], names: list[str]) -> str:
-    """With the settings that only it has, unless they are off, or a reservoir's usual ones."""
-    names = [name for name in names if not _goes_without_saying(section, name)]
+    """Name a section's kind, with the settings that the other section lacks.
+
+    Settings that are off, or at a reservoir's default, are left out.
+    """
+    names = [name for name in names if not _is_minor_default(section, name)]
     own = [f"{n} {_text(section[n])}" for n in names if section.get(n) and n not in other]
     return f"{section.get('kind')} ({', '.join(own)})" if own else str(section.get("kind"))
 
 
-def _goes_without_saying(section: Mapping[str, Any], name: str) -> bool:
-    """A reservoir has a dozen settings. Its size is worth a word even at the default."""
+def _is_minor_default(section: Mapping[str, Any], name: str) -> bool:
+    """Whether this is a reservoir's setting at its default. Its size is always worth naming."""
     member = RESERVOIRS.kinds.get(section.get("kind", ""))
     field = member.model_fields.get(name) if member and name not in _SIZES else None
     if field is None:

@@ -1,4 +1,4 @@
-"""Tell a default of ours that changed from a change that the user made to the campaign."""
+"""Tell a default that a new release changed from a change that the user made to the campaign."""
 
 import json
 from collections.abc import Iterator
@@ -17,33 +17,36 @@ _DECIDED_BY_ALL_ARMS = {
 
 
 def changed_defaults(old: VariantRecord, new: VariantRecord) -> list[Change]:
-    """Empty unless nothing but defaults differs between the two."""
+    """Return the defaults that changed between two variants, or none if anything else did."""
     changes = setting_changes(old.settings, new.settings)
-    # The settings of another kind differ as a matter of course.
+    # If a kind changed, its other settings are bound to differ, so they are not listed.
     for kind in [change.path for change in changes if change.path.endswith(".kind")]:
         section = kind.removesuffix("kind")
         changes = [c for c in changes if c.path == kind or not c.path.startswith(section)]
-    if old.digests == new.digests and all(_is_ours(change, old, new) for change in changes):
+    if old.digests == new.digests and all(
+        _is_change_of_default(change, old, new) for change in changes
+    ):
         return changes
     return []
 
 
-def _is_ours(change: Change, old: VariantRecord, new: VariantRecord) -> bool:
+def _is_change_of_default(change: Change, old: VariantRecord, new: VariantRecord) -> bool:
     if old.stated is not None:
-        return not _covers([*old.stated, *(new.stated or ())], change.path)
+        return not _is_stated([*old.stated, *(new.stated or ())], change.path)
     # Format 1 does not say what was stated. It also dropped shared settings with a change of kind.
     if change.path in new.carried:
         return True
-    unstated = not _covers(new.stated or [], change.path)
+    unstated = not _is_stated(new.stated or [], change.path)
     return unstated and (change.old is None or was_default(old.settings, change.path))
 
 
-def _covers(stated: list[str], path: str) -> bool:
+def _is_stated(stated: list[str], path: str) -> bool:
+    """Whether the campaign gave this setting, or a group that holds it."""
     return any(f"{path}.".startswith(f"{each}.") for each in stated)
 
 
 def explain(found: list[tuple[VariantRecord, Change]], arms: list[str]) -> Iterator[str]:
-    """One message for each default, with the line that brings its old value back."""
+    """Yield a message for each changed default, with the line that brings its old value back."""
     groups: dict[tuple[str, str], list[tuple[VariantRecord, Change]]] = {}
     for variant, change in found:
         groups.setdefault((change.path, _written(change.old)), []).append((variant, change))
@@ -66,14 +69,14 @@ def explain(found: list[tuple[VariantRecord, Change]], arms: list[str]) -> Itera
 
 
 def _written(value: Any) -> str:
-    """As a campaign file would give it."""
+    """Write a value as a campaign file would give it."""
     if value is None:
         return "automatic"
     return value_text(value) if isinstance(value, float | str) else json.dumps(value)
 
 
 def campaign_changes(old: Record, new: Record) -> list[str]:
-    """How the campaign that `new` describes differs from the recorded one, cells aside."""
+    """Describe how the campaign of `new` differs from the recorded one. Results are ignored."""
     changes = [
         f"its {name.replace('_', ' ')} changed"
         for name in ("title", "arms", "baseline", "seeds", "rows", "margin", "relative_margin")

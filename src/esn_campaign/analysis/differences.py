@@ -12,7 +12,10 @@ from .record import CellRecord, Record, VariantRecord
 def cell_differences(
     old: CellRecord, new: CellRecord, tolerances: Mapping[str, float]
 ) -> list[str]:
-    """Beyond the record tolerance. A value that only the new cell has is no difference."""
+    """Describe the values that differ by more than the record tolerance.
+
+    A value that only the new cell has does not count.
+    """
     if not (old.ok and new.ok):
         return [f"recorded {old.status!r}, now {new.status!r}"]
     # NMSE is 1 − R², and campaigns older than it state no tolerance for it.
@@ -28,7 +31,10 @@ def cell_differences(
 def final_round_differences(
     old: VariantRecord, new: VariantRecord, tolerances: Mapping[str, float]
 ) -> list[str]:
-    """Between the validation scores of the points that were in both final rounds."""
+    """Describe the validation scores that differ between two final rounds of tuning.
+
+    Only the points that were in both rounds are compared.
+    """
     if not (old.tuning and new.tuning):
         return []
     name = old.settings["tune"]["metric"]
@@ -45,11 +51,14 @@ def final_round_differences(
     ]
 
 
-def _tolerance(name: str, stated: Mapping[str, float], of_the_fit: float) -> float:
-    """An ill-conditioned fit widens that of a score, but not that of a count or a diagnostic."""
+def _tolerance(name: str, stated: Mapping[str, float], fit_tolerance: float) -> float:
+    """Return a metric's record tolerance, which the campaign may state.
+
+    An ill-conditioned fit widens the tolerance of a score, but not that of a count or a diagnostic.
+    """
     usual = metric(name)
     is_score = usual.better is not None and usual.tolerance > 0
-    return stated.get(name, max(usual.tolerance, of_the_fit) if is_score else usual.tolerance)
+    return stated.get(name, max(usual.tolerance, fit_tolerance) if is_score else usual.tolerance)
 
 
 def _close(old: Any, new: Any, tolerance: float) -> bool:
@@ -71,7 +80,7 @@ def setting_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Chan
 
 
 def input_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
-    """What changed besides the code."""
+    """Describe the settings, data and plug-ins that differ between two variants."""
     settings = [
         f"{change.path} from {value_text(change.old)} to {value_text(change.new)}"
         for change in setting_changes(old.settings, new.settings)
@@ -86,7 +95,7 @@ def input_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
 
 
 def opened_changes(old: VariantRecord, new: VariantRecord) -> list[str]:
-    """The files that plug-ins read as they ran, and that are not what they were."""
+    """Return the files that plug-ins read as they ran, and that differ between the two."""
     before = {cell.seed: cell.opened for cell in old.cells if cell.ok}
     names = set()
     for cell in new.cells:
@@ -105,4 +114,5 @@ def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 
 
 def by_name(record: Record) -> dict[str, VariantRecord]:
+    """Return the variants by their arm and sweep point, whatever the order of the sweep."""
     return {cell_name(v.arm, dict(sorted(v.point.items()))): v for v in record.variants}

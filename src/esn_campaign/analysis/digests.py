@@ -9,7 +9,7 @@ from .record import Record
 
 
 def portable_digests(campaign: Campaign) -> dict[str, str]:
-    """For the digest of each file that has CRLF, the digest that it would have with LF."""
+    """Map the digest of each file with CRLF line ends to the digest it would have with LF."""
     return {
         file.digest: _digest(file.content.replace(b"\r\n", b"\n"))
         for file in _text_files(campaign)
@@ -18,7 +18,10 @@ def portable_digests(campaign: Campaign) -> dict[str, str]:
 
 
 def with_portable_digests(record: Record, campaign: Campaign) -> Record:
-    """Format 1 took a file's bytes as they were, so it may have the digest of the CRLF form."""
+    """Return a copy of the record in which the digests are those of files with LF line ends.
+
+    Format 1 took a file's bytes as they were, so it may hold the digest of the CRLF form.
+    """
     recorded = {digest for variant in record.variants for digest in variant.digests.values()}
     portable = portable_digests(campaign)
     for file in _text_files(campaign):
@@ -34,7 +37,7 @@ def with_portable_digests(record: Record, campaign: Campaign) -> Record:
 
 
 def _text_files(campaign: Campaign) -> Iterator[File]:
-    """As git does, this takes a file with a zero byte for binary."""
+    """Yield the campaign's text files. Like git, this takes a file with a zero byte as binary."""
     files = {f.digest: f for v in campaign.variants for f in v.experiment.files.values()}
     return (file for file in files.values() if b"\0" not in file.content)
 

@@ -1,4 +1,4 @@
-"""Hold computed results to a campaign's `expect` section."""
+"""Compare computed results with a campaign's `expect` section."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -15,9 +15,9 @@ from .summary import geometric_mean, summarise
 
 
 class Judgement(NamedTuple):
-    """One figure against one expectation."""
+    """One computed figure, and the expectation that it is compared with."""
 
-    origin: str
+    origin: str  # the file and line of the expectation
     expectation: Expectation
     arm: str | None  # None if the expectation matched nothing
     row: int | None
@@ -25,7 +25,7 @@ class Judgement(NamedTuple):
     published: Decimal | None
     actual: float | str | None
     skipped: bool = False  # it needs cells that were not selected
-    place: Point | None = None  # of a suite's overall comparison, which has no row
+    place: Point | None = None  # stands in for the row, in a suite's overall comparison
 
     @property
     def holds(self) -> bool:
@@ -43,16 +43,19 @@ class Judgement(NamedTuple):
 
     @property
     def requirement(self) -> str:
-        rule = self.expectation
-        parts = [
-            rule.windows is not None and f"windows {' '.join(map(str, rule.windows))}",
-            rule.tolerance is not None and f"{self.published} ± {rule.tolerance:g}",
-            rule.min is not None and f"at least {rule.min:g}",
-            rule.max is not None and f"at most {rule.max:g}",
-        ]
-        return " and ".join(part for part in parts if part)
+        rule, parts = self.expectation, []
+        if rule.windows is not None:
+            parts.append(f"windows {' '.join(map(str, rule.windows))}")
+        if rule.tolerance is not None:
+            parts.append(f"{self.published} ± {rule.tolerance:g}")
+        if rule.min is not None:
+            parts.append(f"at least {rule.min:g}")
+        if rule.max is not None:
+            parts.append(f"at most {rule.max:g}")
+        return " and ".join(parts)
 
     def subject(self, record: Record) -> str:
+        """Name the figure, for a message."""
         name, of = self.expectation.metric, self.expectation.of
         what = f"{of} of {name}" if name and self.seed is None else name or of
         if self.arm is None:
@@ -62,7 +65,10 @@ class Judgement(NamedTuple):
 
 
 def judge(expectations: list[tuple[str, Expectation]], record: Record) -> list[Judgement]:
-    """`record` may lack cells; figures that need those are marked as skipped."""
+    """Judge every figure that the expectations name.
+
+    If `record` lacks some cells, the figures that need them are marked as skipped.
+    """
     figures = _Figures(record)
     judgements = []
     for origin, rule in expectations:
@@ -83,6 +89,7 @@ def judge(expectations: list[tuple[str, Expectation]], record: Record) -> list[J
 
 
 def _rows(record: Record, rule: Expectation, label: str | None) -> list[int | None]:
+    """Return the rows of the tables that a rule is about. None stands for the row of means."""
     if "mean" in (rule.at, label):
         has_mean = len(record.rows) > 1 and not record.suite
         return [None] if has_mean and rule.at in ("mean", {}) else []
@@ -95,7 +102,11 @@ def _rows(record: Record, rule: Expectation, label: str | None) -> list[int | No
 
 
 def _conditions(record: Record, rule: Expectation, label: str | None) -> dict[str, str] | None:
-    """`label` is a key of `values`: a value of the one swept setting that `at` leaves open."""
+    """Return the swept values that a row must have, or None if no row can match.
+
+    `label` is a key of the rule's `values`. It is a value of the one swept setting that `at` leaves
+    open.
+    """
     at = rule.at
     if not isinstance(at, dict):
         at = {record.suite.axis if record.suite else "": at}
@@ -107,6 +118,8 @@ def _conditions(record: Record, rule: Expectation, label: str | None) -> dict[st
 
 
 class _Figures:
+    """Looks up the figures of a record that expectations name."""
+
     def __init__(self, record: Record) -> None:
         self._record = record
         self._cells = {(row, v.arm): v.cells for v in record.variants for row in v.rows}
@@ -119,7 +132,11 @@ class _Figures:
         return compare_tasks(self._record) if self._record.suite else []
 
     def for_row(self, rule: Expectation, row: int | None) -> Iterator[Expectation]:
-        """In a suite, a rule is about the tasks that have its metric, or about each main one."""
+        """Yield the rule as it applies to a row, or nothing if it does not apply.
+
+        In a suite, a rule applies to the tasks that have its metric. A rule that names no metric
+        applies to each task's main one.
+        """
         record = self._record
         if not record.suite or row is None:
             yield rule
@@ -134,7 +151,10 @@ class _Figures:
     def overall(
         self, rule: Expectation, label: str | None
     ) -> Iterator[tuple[Comparison, Point, bool]]:
-        """The overall ratios that the rule names. One that leaves out a task has no value."""
+        """Yield each overall ratio that the rule names, its place, and whether it was skipped.
+
+        A ratio that leaves out a task is given no value.
+        """
         suite, conditions = self._record.suite, _conditions(self._record, rule, label) or {}
         if not suite or rule.of != "ratio" or conditions.get(suite.axis) != OVERALL:
             return
@@ -151,7 +171,7 @@ class _Figures:
         return any(len(self._cells[row, arm]) < seeds for row in rows for arm in arms)
 
     def _statistic(self, rule: Expectation, row: int | None, arm: str) -> Any:
-        """The ratio of a task's main metric is the one in the suite's table."""
+        """Return the statistic that the rule names. A main metric's ratio is the suite table's."""
         suite = self._record.suite
         if suite and row is not None and rule.of == "ratio" and rule.metric == suite.metrics[row]:
             parts = (each for whole in self._overall for each in whole.parts)
@@ -159,7 +179,7 @@ class _Figures:
         return getattr(self._lines(rule.metric)[row, arm], rule.of)
 
     def of(self, rule: Expectation, row: int | None) -> Iterator[tuple[str, int | None, Any, bool]]:
-        """(arm, seed, figure, whether it was skipped) for all that the rule names in a row."""
+        """Yield (arm, seed, figure, whether it was skipped) for the rule's figures in a row."""
         record, compares = self._record, rule.of in ("delta", "ratio")
         assert rule.metric
         for arm in record.arms:

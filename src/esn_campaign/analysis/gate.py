@@ -1,4 +1,4 @@
-"""The findings of `check`: recomputed results against expectations and against the record."""
+"""What `check` finds when it compares recomputed results with expectations and the record."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -13,6 +13,8 @@ Kind = Literal["expectation", "cell", "record"]
 
 
 class Finding(NamedTuple):
+    """One thing that was checked. `failure` says why it failed, and is None if it did not."""
+
     kind: Kind
     subject: str
     failure: str | None = None
@@ -31,7 +33,7 @@ def against_expectations(campaign: Campaign, computed: Record) -> Iterator[Findi
 
 
 def without_record(campaign: Campaign, computed: Record) -> Iterator[Finding]:
-    """With no record to hold them to, cells must at least not fail."""
+    """Check only that no cell failed, since there is no record to compare them with."""
     for variant in computed.variants:
         cells = {cell.seed: cell for cell in variant.cells}
         for seed in campaign.seeds:
@@ -42,19 +44,22 @@ def without_record(campaign: Campaign, computed: Record) -> Iterator[Finding]:
 
 
 def against_record(campaign: Campaign, computed: Record, recorded: Record) -> Iterator[Finding]:
-    """Cells that were not selected must still be in the record, with the campaign's settings."""
+    """Compare every cell with the record.
+
+    A cell that was not selected must still be in the record, with the campaign's settings.
+    """
     before, after = by_name(recorded), by_name(computed)
-    tabled = {*computed.metrics} & {*recorded.metrics}  # a later release may add a table
+    in_tables = {*computed.metrics} & {*recorded.metrics}  # a later release may add a table
     defaults: list[tuple[VariantRecord, Change]] = []
     for name, variant in after.items():
         old = before.get(name)
-        ours = changed_defaults(old, variant) if old else []
+        new_defaults = changed_defaults(old, variant) if old else []
         earlier = {cell.seed: cell for cell in old.cells} if old else {}
         fresh = {cell.seed: cell for cell in variant.cells}
-        changes = input_changes(old, variant) if old and not ours else []
+        changes = input_changes(old, variant) if old and not new_defaults else []
         cause = " and ".join(changes) or "only the code changed, or the record was edited"
-        if ours:
-            cause = f"only a default changed ({', '.join(change.path for change in ours)})"
+        if new_defaults:
+            cause = f"only a default changed ({', '.join(change.path for change in new_defaults)})"
         for seed in campaign.seeds:
             subject = cell_name(variant.arm, variant.point, seed)
             if seed not in earlier:
@@ -62,14 +67,14 @@ def against_record(campaign: Campaign, computed: Record, recorded: Record) -> It
                     "cell", subject, "it is missing from the record; record it with `run`"
                 )
                 continue
-            # A cell that was not recomputed is held to itself, which finds a failure or a NaN.
+            # A cell that was not recomputed is compared with itself, to find a failure or a NaN.
             now = fresh.get(seed, earlier[seed])
             faults = cell_differences(earlier[seed], now, campaign.record_tolerance)
-            unrecorded = (now.values.keys() & tabled) - earlier[seed].values.keys()
+            unrecorded = (now.values.keys() & in_tables) - earlier[seed].values.keys()
             faults += [f"{name} is not recorded" for name in sorted(unrecorded) if earlier[seed].ok]
             failure = "; ".join([*faults[:3], cause]) if faults or changes else None
             if failure:
-                defaults += [(variant, change) for change in ours]
+                defaults += [(variant, change) for change in new_defaults]
             yield Finding("cell", subject, failure, skipped=not failure and seed not in fresh)
         if old and (faults := final_round_differences(old, variant, campaign.record_tolerance)):
             yield Finding("record", f"the tuning of {name}", "; ".join([*faults[:3], cause]))

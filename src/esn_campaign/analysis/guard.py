@@ -11,49 +11,54 @@ from .record import Record, VariantRecord
 
 
 class Reconciled(NamedTuple):
-    record: Record  # the new one, with the recorded values wherever they still hold
-    objections: list[str]  # why it may not replace the old one without consent
+    record: Record  # the new one, with the recorded values wherever they are within tolerance
+    objections: list[str]  # why it may not replace the old one without `--accept`
 
 
 def reconcile(old: Record, new: Record, tolerances: Mapping[str, float]) -> Reconciled:
+    """Merge a run's record with the old one, and list the changes that need `--accept`."""
     merged, objections = new.model_copy(update={"variants": []}), []
     defaults: list[tuple[VariantRecord, Change]] = []
     pairs = list(_with_predecessors(old, new))
     for before, variant in pairs:
-        ours = changed_defaults(before, variant) if before else []
-        is_same = before and (ours or before.identity == variant.identity)
+        new_defaults = changed_defaults(before, variant) if before else []
+        is_same = before and (new_defaults or before.identity == variant.identity)
         if before and is_same and not opened_changes(before, variant):
             differences = list(_differences(before, variant, tolerances))
-            if not ours:
+            if not new_defaults:
                 objections += differences
             elif differences:
-                defaults += [(variant, change) for change in ours]
-            variant = _keep_what_holds(before, variant, tolerances)
+                defaults += [(variant, change) for change in new_defaults]
+            variant = _keep_recorded_values(before, variant, tolerances)
         elif before:
             objections += _new_failures(before, variant)
         merged.variants.append(variant)
-    succeeded = [before for before, _ in pairs if before]
+    predecessors = [before for before, _ in pairs if before]
     return Reconciled(
-        merged, [*explain(defaults, new.arms), *objections, *_dropped(old, new, succeeded)]
+        merged, [*explain(defaults, new.arms), *objections, *_dropped(old, new, predecessors)]
     )
 
 
 def _with_predecessors(
     old: Record, new: Record
 ) -> Iterator[tuple[VariantRecord | None, VariantRecord]]:
-    """Each new variant after the recorded one with its settings, or else with its name."""
+    """Pair each new variant with the recorded one that it continues, if there is one.
+
+    That is the one with the same settings, or else the same name, or else one of a renamed arm that
+    differs only in defaults.
+    """
     alike, named, now = {v.identity: v for v in old.variants}, by_name(old), by_name(new)
     renamed: dict[str, list[VariantRecord]] = {}
     for name, variant in named.items():
         if name not in now:
             renamed.setdefault(cell_name("", variant.point), []).append(variant)
     for name, variant in now.items():
-        namesake, same = named.get(name), alike.get(variant.identity)
-        if namesake and namesake.identity == variant.identity:
-            same = namesake
+        same_name, same = named.get(name), alike.get(variant.identity)
+        if same_name and same_name.identity == variant.identity:
+            same = same_name
         candidates = renamed.get(cell_name("", variant.point), [])
-        aged = (each for each in candidates if changed_defaults(each, variant))
-        yield same or namesake or next(aged, None), variant
+        same_but_for_defaults = (each for each in candidates if changed_defaults(each, variant))
+        yield same or same_name or next(same_but_for_defaults, None), variant
 
 
 def _differences(
@@ -71,10 +76,13 @@ def _differences(
             yield f"differs from the record: {name}: {'; '.join(faults[:3])}"
 
 
-def _keep_what_holds(
+def _keep_recorded_values(
     old: VariantRecord, new: VariantRecord, tolerances: Mapping[str, float]
 ) -> VariantRecord:
-    """So that the last digits of another machine leave no diff."""
+    """Return the new variant with the recorded values wherever they are within tolerance.
+
+    Another machine's last digits then leave no change in version control.
+    """
     earlier = {cell.seed: cell for cell in old.cells if cell.ok}
     cells = []
     for cell in new.cells:
@@ -99,9 +107,12 @@ def _new_failures(old: VariantRecord, new: VariantRecord) -> Iterator[str]:
         yield f"failures would replace recorded results: {name}, seeds {listed(seeds)}"
 
 
-def _dropped(old: Record, new: Record, succeeded: list[VariantRecord]) -> Iterator[str]:
-    going_on, names, seeds = {v.identity for v in succeeded}, by_name(new), set(new.seeds)
+def _dropped(old: Record, new: Record, predecessors: list[VariantRecord]) -> Iterator[str]:
+    """Describe the recorded cells that the new record would no longer have."""
+    continued, names, seeds = {v.identity for v in predecessors}, by_name(new), set(new.seeds)
     for name, variant in by_name(old).items():
-        goes_on = variant.identity in going_on or name in names
-        if lost := [c.seed for c in variant.cells if c.ok and not (goes_on and c.seed in seeds)]:
+        is_continued = variant.identity in continued or name in names
+        if lost := [
+            c.seed for c in variant.cells if c.ok and not (is_continued and c.seed in seeds)
+        ]:
             yield f"recorded cells would be dropped: {name}, seeds {listed(lost)}"

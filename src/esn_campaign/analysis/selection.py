@@ -18,7 +18,7 @@ def same_value(written: str, value: Any) -> bool:
 
 
 def swept_path(name: str, paths: Iterable[str]) -> str | None:
-    """The one path that `name` gives in full, by its last part or by its column heading."""
+    """Return the one path that `name` means: in full, by its last part or by its heading."""
     found = [p for p in paths if fold(name) in (p, p.rpartition(".")[2], fold(short_label(p)))]
     return found[0] if len(found) == 1 else None
 
@@ -31,7 +31,7 @@ def matches(conditions: Mapping[str, str], facts: Mapping[str, Any]) -> bool:
 
 
 def select(campaign: Campaign, selectors: Sequence[str]) -> dict[int, list[int]]:
-    """For each variant's index, the seeds that meet all conditions of any one selector."""
+    """Return, by the index of each variant, the seeds whose cells match any of the selectors."""
     alternatives = [_conditions(selector, campaign.sweep) for selector in selectors]
     selection = {}
     for at, variant in enumerate(campaign.variants):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from .record import Record
+from .record import Record, VariantRecord
 from .suite import Comparison, compare_tasks, task_of
 from .summary import summarise
 
@@ -16,16 +16,19 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def cell_rows(record: Record) -> Rows:
-    """A swept setting that an arm lacks is blank. Tuned settings get a column each."""
+    """Return a row for each cell, with a column for each swept or tuned setting.
+
+    A setting that an arm lacks is left blank.
+    """
     names = record.value_names()
-    tuned = {p: None for v in record.variants if v.tuning for p in v.tuning.chosen or {}}
+    tuned = dict.fromkeys(path for variant in record.variants for path in _chosen(variant))
     return [
         {
             "arm": variant.arm,
             "seed": cell.seed,
             **({"task": task_of(record, variant.rows[0])[0]} if record.suite else {}),
             **{path: variant.point.get(path) for path in record.sweep},
-            **{p: ((variant.tuning and variant.tuning.chosen) or {}).get(p) for p in tuned},
+            **{path: _chosen(variant).get(path) for path in tuned},
             "status": cell.status,
             **{name: cell.values.get(name) for name in names},
         }
@@ -33,7 +36,12 @@ def cell_rows(record: Record) -> Rows:
     ]
 
 
+def _chosen(variant: VariantRecord) -> dict[str, Any]:
+    return (variant.tuning.chosen or {}) if variant.tuning else {}
+
+
 def summary_rows(record: Record) -> Rows:
+    """Return a row of statistics for each metric, sweep point and arm."""
     if record.suite:
         return list(_suite_rows(record))
     rows = []
@@ -50,7 +58,10 @@ def summary_rows(record: Record) -> Rows:
 
 
 def _suite_rows(record: Record) -> Iterator[dict[str, Any]]:
-    """Each task's main metric. The ratio is above 1 if the arm is better, and has the interval."""
+    """Yield a row for each task's main metric and each arm, and then the overall rows.
+
+    The ratio is above 1 if the arm is better. `low` and `high` are the ends of its interval.
+    """
     assert record.suite
     overall = compare_tasks(record)
     parts = {(each.row, each.arm): each for whole in overall for each in whole.parts}

@@ -91,6 +91,6 @@ def load(
     >>> load("narma30").summary  # doctest: +SKIP
     """
     written = as_overrides(Objects().convert(overrides or {}))
-    recalled = workflows.recall(Path(campaign), Path(out) if out else None, written)
-    loaded = None if recalled.changes else load_campaign(campaign, written)
-    return Results(recalled.record, recalled.changes, loaded)
+    stored = workflows.load_results(Path(campaign), Path(out) if out else None, written)
+    loaded = None if stored.changes else load_campaign(campaign, written)
+    return Results(stored.record, stored.changes, loaded)

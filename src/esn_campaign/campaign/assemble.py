@@ -1,4 +1,4 @@
-"""Turn one arm's layered sections into an experiment."""
+"""Turn one variant's task, reservoir and readout sections into an experiment."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,10 @@ from .yaml_tree import plain
 
 
 def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
-    """Raises `SettingsError` with the problems of all sections, or `InputError` about a file."""
+    """Validate the sections, read their files, and check that the parts fit together.
+
+    Raises `SettingsError` with the problems of all sections, or `InputError` about a file.
+    """
     sections = with_kinds(sections)
     problems: list[Problem] = []
     parts: dict[str, Any] = {}
@@ -39,13 +42,13 @@ def assemble(sections: Tree, read: FolderReader, histogram: bool) -> Experiment:
         by_name,
         histogram,
     )
-    if problems := list(_misfits(experiment)):
+    if problems := list(_mismatches(experiment)):
         raise SettingsError(*problems)
     return experiment
 
 
-def _misfits(experiment: Experiment) -> Iterator[Problem]:
-    """Where parts that are each valid do not go together."""
+def _mismatches(experiment: Experiment) -> Iterator[Problem]:
+    """Yield the problems between a task, reservoir and readout that are each valid alone."""
     readout, files = experiment.readout, experiment.files
     try:
         reservoir = experiment.bound_reservoir()
@@ -60,7 +63,7 @@ def _misfits(experiment: Experiment) -> Iterator[Problem]:
 
 
 def _place_of(text: str, tree: Any) -> KeyPath | None:
-    """The keys that lead to a value."""
+    """Return the keys that lead to the value `text`, or None if the tree does not have it."""
     if not isinstance(tree, dict | list):
         return () if tree == text else None
     for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree):

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError, KeyPath, Problem, SettingsError
 from .yaml_tree import Text
 
-_MOST = 50
+_MAX_MESSAGES = 50
 
 
 class Complaints:
@@ -16,15 +16,18 @@ class Complaints:
         self._name = name
 
     def add(self, tree: Any, path: KeyPath, message: str) -> None:
+        """Add a message about the value at `path` in `tree`, with its file and line."""
         text = f"{_origin(tree, path) or self._name}: {Problem(path, message)}"
         if text not in self.messages:
             self.messages.append(text)
-        if len(self.messages) > _MOST:
-            raise InputError(*self.messages[:_MOST], "There may be more; correct these first.")
+        if len(self.messages) > _MAX_MESSAGES:
+            raise InputError(
+                *self.messages[:_MAX_MESSAGES], "There may be more; correct these first."
+            )
 
     @contextmanager
     def about(self, tree: Any, *path: str | int) -> Iterator[None]:
-        """Note what the block raises about the part of `tree` at `path`, and carry on."""
+        """Catch the block's errors and add them, as being about the part of `tree` at `path`."""
         try:
             yield
         except SettingsError as error:
@@ -39,7 +42,7 @@ class Complaints:
 
 
 def _origin(tree: Any, path: KeyPath) -> str:
-    """Of the value at `path`, or else of the nearest key on the way there."""
+    """Return where the value at `path` was written, or else the last key on the way to it."""
     origin = ""
     for step in path:
         if isinstance(tree, dict) and step in tree:

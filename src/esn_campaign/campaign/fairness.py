@@ -12,9 +12,12 @@ from .sections import Tree
 
 
 def refuse_unfair(variants: list[Variant], tree: Tree, complaints: Complaints) -> None:
-    """`variants` are those of one task, if the campaign has several."""
-    if twins := _twins_under_tuning(variants):
-        one, other = (cell_name(variant.arm, variant.point) for variant in twins)
+    """Refuse variants that tuning would make equal, or whose default horizons differ.
+
+    If the campaign has several tasks, this is called with the variants of one at a time.
+    """
+    if pair := _equal_once_tuned(variants):
+        one, other = (cell_name(variant.arm, variant.point) for variant in pair)
         message = (
             f"{one} and {other} differ only in settings that are tuned, so both would search the "
             "same models. Take those settings out of `ranges`."
@@ -31,17 +34,19 @@ def refuse_unfair(variants: list[Variant], tree: Tree, complaints: Complaints) -
 
 
 def refuse_repeated_tasks(variants: list[Variant], tree: Tree, complaints: Complaints) -> None:
+    """Refuse a task that `tasks` has twice, under two names."""
     tasks: dict[str, list[Task]] = {}
     for variant in variants:
         tasks.setdefault(str(variant.point["task"]), []).append(variant.experiment.task)
     first: dict[tuple[Task, ...], str] = {}
     for name, own in tasks.items():
-        if (twin := first.setdefault(tuple(own), name)) != name:
-            message = f"This is the same task as {twin!r}, and would count twice. Remove one."
+        if (earlier := first.setdefault(tuple(own), name)) != name:
+            message = f"This is the same task as {earlier!r}, and would count twice. Remove one."
             complaints.add(tree, ("tasks", name), message)
 
 
-def _twins_under_tuning(variants: list[Variant]) -> tuple[Variant, Variant] | None:
+def _equal_once_tuned(variants: list[Variant]) -> tuple[Variant, Variant] | None:
+    """Find two variants that differ only in settings that tuning will replace."""
     seen: dict[str, Variant] = {}
     for variant in variants:
         if search := variant.search:

@@ -1,4 +1,4 @@
-"""Input past these limits is refused at once."""
+"""Limits on the size of a campaign. One that exceeds them is refused before any work starts."""
 
 import unicodedata
 
@@ -11,5 +11,5 @@ NAME_RULE = f"1 to {NAME_LENGTH} printable characters"
 
 
 def is_name(text: str) -> bool:
-    hidden = any(unicodedata.category(character) == "Cc" for character in text)
-    return not hidden and 0 < len(text.strip()) <= NAME_LENGTH
+    has_control_character = any(unicodedata.category(character) == "Cc" for character in text)
+    return not has_control_character and 0 < len(text.strip()) <= NAME_LENGTH

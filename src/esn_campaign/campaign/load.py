@@ -24,9 +24,10 @@ Source = str | os.PathLike[str] | Mapping[str, Any]
 def load_campaign(
     source: Source, overrides: Sequence[str] = (), given: Files | None = None
 ) -> Campaign:
-    """From a path or a name, or from a dict whose paths start from the working folder.
+    """Load a campaign from a path, a name or a dict.
 
-    `given` has files that are in memory, by the names that the campaign calls them.
+    A dict's paths start from the working folder. `given` holds files that are in memory, under the
+    names that the campaign uses for them.
     """
     path = None if isinstance(source, Mapping) else find_campaign(os.fspath(source))
     name = str(path or "campaign")
@@ -48,10 +49,11 @@ def load_campaign(
     suite = _suite(outline, variants)
     complaints.raise_if_any()
     stem = path.stem if path else name
+    title = " ".join((outline.options.title or stem).split())
     return Campaign(
         name=stem,
         path=path,
-        title=" ".join((outline.options.title or stem).split()) + " (overridden)" * bool(overrides),
+        title=f"{title} (overridden)" if overrides else title,
         arms=list(outline.arms),
         baseline=baseline,
         seeds=outline.seeds,
@@ -72,10 +74,14 @@ def _has_task(outline: Outline) -> bool:
 
 
 def _suite(outline: Outline, variants: list[Variant]) -> Suite | None:
-    """A sweep over kinds of task is a suite too, since their scores cannot be averaged."""
+    """Return the campaign's suite, if it has several tasks.
+
+    A sweep over kinds of task is a suite too, since their scores cannot be averaged.
+    """
     if outline.tasks.sections:
         changed = [*outline.sweep, *(path for _, path, _ in outline.overrides)]
         changed += [section for own in outline.arms.values() for section in own]
+        # A bundled suite keeps its name only if nothing changes the settings of its tasks.
         is_intact = not any(path.partition(".")[0] == "task" for path in changed)
         return Suite("task", outline.tasks.suite if is_intact else None)
     axis = next((path for path in ("task", "task.kind") if path in outline.sweep), None)
@@ -84,7 +90,7 @@ def _suite(outline: Outline, variants: list[Variant]) -> Suite | None:
 
 
 def as_overrides(values: Mapping[str, Any]) -> list[str]:
-    """A program's values by dotted path, in the form that `--set` takes."""
+    """Write Python values, given by dotted path, in the form that `--set` takes."""
     return [
         f"{path}={json.dumps(plain(_as_text(value)), ensure_ascii=False)}"
         for path, value in values.items()
@@ -92,7 +98,7 @@ def as_overrides(values: Mapping[str, Any]) -> list[str]:
 
 
 def _as_text(value: Any) -> Any:
-    """A program's dict, in the form in which a file would have given it."""
+    """Convert a Python value to the tree of `Text` that a YAML file would have given."""
     if isinstance(value, Mapping):
         return {Text(str(key)): _as_text(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):

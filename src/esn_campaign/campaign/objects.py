@@ -1,7 +1,7 @@
-"""Arrays, tables, functions and classes in a campaign's dict, each turned into a file.
+"""Turn the arrays, tables, functions and classes in a campaign's dict into files in memory.
 
-A made-up name holds the object's digest, so an object that was edited is another setting, and all
-that reads campaigns needs to know only about files.
+The rest of the package then needs to know only about files. Each file's made-up name includes the
+object's digest, so an edited object counts as a changed setting.
 """
 
 import copy
@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Number
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -29,13 +29,16 @@ _NAMED_BY_THE_USER = ("arms", "tasks")
 
 
 class Objects:
-    """Collects the `files` that stand for the objects in the values that it has converted."""
+    """Replaces Python objects with the names of files, and collects those files in `files`."""
 
     def __init__(self) -> None:
         self.files: dict[str, File] = {}
 
     def convert(self, given: Mapping[Any, Any], swept: bool = False) -> dict[Any, Any]:
-        """A campaign, a part of one, or values by dotted path. If `swept`, each is a list."""
+        """Convert a campaign, a part of one, or values by dotted path.
+
+        If `swept` is true, each value may be a list of the values to try.
+        """
         converted = {}
         for key, value in given.items():
             *parents, name = fold(str(key)).split(".")
@@ -52,6 +55,7 @@ class Objects:
         return converted
 
     def _value(self, name: str, value: Any) -> Any:
+        """Convert the value of the setting `name`."""
         if isinstance(value, np.generic):  # a float32's 0.1 is meant as 0.1
             return float(str(value)) if isinstance(value, np.floating) else value.item()
         if value is None or isinstance(value, str | int | float | os.PathLike):
@@ -79,18 +83,20 @@ class Objects:
         return value
 
     def _group(self, name: str, group: Mapping[Any, Any]) -> dict[Any, Any]:
+        """Convert a mapping that is the value of the setting `name`."""
         if name in _NAMED_BY_THE_USER:
             role = "task" if name == "tasks" else "arm"
             return {key: self._value(role, each) for key, each in group.items()}
         if "choice" in group and _is_list(group["choice"]):
-            return {**group, "choice": self.convert({name: group["choice"]}, True).popitem()[1]}
+            (choices,) = self.convert({name: group["choice"]}, swept=True).values()
+            return {**group, "choice": choices}
         rest = dict(group)
         if name in _SECTIONS and not isinstance(rest.get("kind", ""), str | None):
             return {**self._section(name, rest.pop("kind")), **self.convert(rest)}
         return self.convert(rest, swept=name == "sweep")
 
     def _section(self, name: str, value: Any) -> dict[str, Any]:
-        """An object alone stands for the kind that takes it."""
+        """Make a section of a bare object, with the kind that takes such an object."""
         if name == "task" or (name == "reservoir" and not callable(value)):
             kind = "series" if name == "task" else "matrix"
             return {"kind": kind, "path": self._value("path", value)}
@@ -107,8 +113,11 @@ def _is_list(value: Any) -> bool:
 
 
 def _as_code(value: Any) -> Callable[..., Any]:
+    """Return a function or class for a callable, a NumPy ufunc or an estimator."""
+    if not callable(value):
+        return _copies_of(value)
     if not isinstance(value, np.ufunc):
-        return value if callable(value) else _copies_of(value)
+        return cast(Callable[..., Any], value)
 
     def of_one_number(s: float) -> Any:  # a ufunc has further parameters, which cannot be compiled
         return value(s)
@@ -118,7 +127,10 @@ def _as_code(value: Any) -> Callable[..., Any]:
 
 
 def _copies_of(estimator: Any) -> Callable[..., Any]:
-    """Every cell trains its own copy. Further settings go to scikit-learn's `set_params`."""
+    """Return a function that copies the estimator, so that every cell trains its own.
+
+    The function passes its parameters to scikit-learn's `set_params`.
+    """
     untrained = estimator.__sklearn_clone__() if hasattr(estimator, "__sklearn_clone__") else None
     original = estimator if untrained is None else untrained
 
@@ -131,6 +143,7 @@ def _copies_of(estimator: Any) -> Callable[..., Any]:
 
 
 def data_file(setting: str, value: Any) -> File:
+    """Turn an array, a sparse matrix or a DataFrame into a file in memory."""
     import pandas as pd
     from scipy import sparse
 
@@ -149,7 +162,10 @@ def data_file(setting: str, value: Any) -> File:
 
 
 def padded(value: Any) -> Any:
-    """A list of (steps, channels) arrays as one array, with gaps after the shorter ones."""
+    """Stack a list of (steps, channels) arrays, with NaN after the end of the shorter ones.
+
+    Any other value is returned as it is.
+    """
     if not (isinstance(value, list | tuple) and value and all(np.ndim(a) == 2 for a in value)):
         return value
     longest = max(map(len, value))
@@ -180,7 +196,7 @@ def _named(word: str, content: bytes, suffix: str) -> File:
 
 @dataclass(frozen=True)
 class _Frame(File):
-    """A DataFrame. Its content is a pickle, which only travels to this program's own workers."""
+    """A DataFrame as a file. Its content is a pickle, which only our own workers are sent."""
 
     fingerprint: str = ""
 

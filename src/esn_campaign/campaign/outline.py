@@ -1,4 +1,4 @@
-"""The top level of a campaign, checked for form. `variants.py` checks the model's settings."""
+"""Read and check a campaign's top-level sections. `variants.py` checks the model's settings."""
 
 import math
 from collections.abc import Sequence
@@ -19,21 +19,23 @@ from .yaml_tree import Blank, Text, parse, plain
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
 _FIRST_TUNING_SEED, _FIRST_FINAL_SEED = 1_000_001, 2_000_001
 _FINAL_SEEDS = 8
-_USUAL_BUDGET = 160  # the usual ranges are wider and more than those that people write
-_SOLE_ARM = "main"
+_USUAL_BUDGET = 160  # the usual ranges cover more settings, and are wider, than most stated ones
+_DEFAULT_ARM = "main"
 _NEED_A_VALUE = {*FAMILIES, "activation", "kind", "baseline", "seeds"}
-_COMMENTED = ("x_", "x-", "_", ".")
+_IGNORED_PREFIXES = ("x_", "x-", "_", ".")  # of sections that only hold notes or YAML anchors
 _MAY_BE_NONE = ("sweep", "tune", "expect", "margin", "record_tolerance")
 
 
 @dataclass
 class Outline:
+    """A campaign's top-level sections, before its arms and sweep are expanded."""
+
     tree: Tree
     options: Options = field(default_factory=Options)
     seeds: list[int] = field(default_factory=lambda: _DEFAULT_SEEDS)
     tasks: Tasks = field(default_factory=Tasks)
     relative_margin: dict[str, float] = field(default_factory=dict)
-    arms: dict[str, Tree] = field(default_factory=dict)  # what each overrides
+    arms: dict[str, Tree] = field(default_factory=dict)  # the settings that each arm changes
     overrides: list[tuple[str | None, Text, Any]] = field(default_factory=list)  # arm, path, value
     sweep: dict[str, list[Any]] = field(default_factory=dict)
     tune: Tune | None = None
@@ -44,6 +46,7 @@ class Outline:
 
     @property
     def base(self) -> Tree:
+        """The task, reservoir and readout that the arms share, over a bundled suite's defaults."""
         defaults, own = (
             {key: value for key, value in tree.items() if key in FAMILIES}
             for tree in (self.tasks.defaults, self.tree)
@@ -52,6 +55,7 @@ class Outline:
 
 
 def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, name: str) -> Outline:
+    """Read the sections of a parsed campaign, with the `--set` overrides applied."""
     if not isinstance(tree, dict):
         message = "A campaign is a mapping with at least a task, such as `task: narma`."
         raise InputError(*complaints.messages, f"{name}, line 1: {message}")
@@ -64,7 +68,7 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
         if tree.get(key) is None or fold(tree[key]) == "none":
             tree.pop(key, None)
     for key in tree:
-        if key not in DESCRIPTIONS and not key.startswith(_COMMENTED):
+        if key not in DESCRIPTIONS and not key.startswith(_IGNORED_PREFIXES):
             complaints.add(tree, (key,), f"There is no such section. {_section_hint(key)}")
     if "tasks" in tree:
         outline.tasks = read_tasks(tree, complaints)
@@ -77,22 +81,33 @@ def read_outline(tree: Any, overrides: Sequence[str], complaints: Complaints, na
             read_seeds(tree.get("seeds", outline.tasks.defaults.get("seeds"))) or _DEFAULT_SEEDS
         )
     _read_arms(outline, complaints)
+    _read_sweep(outline, complaints)
+    if fold(tree.get("tune", "false")) != "false":
+        with complaints.about(tree, "tune"):
+            _read_tune(outline, complaints)
+    _read_expectations(outline, complaints, name)
+    _refuse_too_many_cells(outline, complaints)
+    return outline
+
+
+def _read_sweep(outline: Outline, complaints: Complaints) -> None:
+    tree = outline.tree
     for path, values in _mapping(tree, "sweep", complaints).items():
         outline.sweep[path] = values if isinstance(values, list) else [values]
         if values in (None, [], {}):
             complaints.add(tree, ("sweep", path), "There are no values. List them: [1, 2].")
-    if fold(tree.get("tune", "false")) != "false":
-        with complaints.about(tree, "tune"):
-            _read_tune(outline, complaints)
+
+
+def _read_expectations(outline: Outline, complaints: Complaints, name: str) -> None:
+    tree = outline.tree
     expected = tree.get("expect") or []
     for at, entry in enumerate(expected if isinstance(expected, list) else [expected]):
         with complaints.about(tree, "expect", at):
             expectation = Expectation.parse(plain(entry))
             if expectation.metric is None and "tasks" not in tree:
                 raise SettingsError(Problem(("metric",), "This setting is required; add it."))
-            outline.expectations.append((getattr(next(iter(entry)), "origin", name), expectation))
-    _refuse_too_many_cells(outline, complaints)
-    return outline
+            first_key = next(iter(entry))
+            outline.expectations.append((getattr(first_key, "origin", name), expectation))
 
 
 def _section_hint(key: str) -> str:
@@ -103,9 +118,11 @@ def _section_hint(key: str) -> str:
 
 
 def _refuse_blanks(root: Any, tree: Any, path: KeyPath, complaints: Complaints) -> None:
-    """An empty section or kind would otherwise stand for the default, and nobody would know."""
-    for key, value in tree.items() if isinstance(tree, dict) else ():
-        if not path and key.startswith(_COMMENTED):
+    """Refuse a section or kind that was left empty, which would silently mean the default."""
+    if not isinstance(tree, dict):
+        return
+    for key, value in tree.items():
+        if not path and key.startswith(_IGNORED_PREFIXES):
             continue
         is_name = [*map(fold, path)] in (["arms"], ["tasks"])
         if fold(key).rpartition(".")[2] in _NEED_A_VALUE and not is_name:
@@ -116,7 +133,7 @@ def _refuse_blanks(root: Any, tree: Any, path: KeyPath, complaints: Complaints) 
 
 
 def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
-    """Keys count without regard to case, except for the names of arms, tasks and rows."""
+    """Normalise the spelling of keys, except for the names of arms, tasks and table rows."""
     if isinstance(tree, list):
         return [_fold_keys(item, (*path, at), complaints) for at, item in enumerate(tree)]
     if not isinstance(tree, dict) or (path[:1] == ("expect",) and path[-1] == "values"):
@@ -131,6 +148,11 @@ def _fold_keys(tree: Any, path: KeyPath, complaints: Complaints) -> Any:
 
 
 def _apply_override(outline: Outline, override: str, complaints: Complaints) -> None:
+    """Apply one `--set path=value`.
+
+    An override of a task, reservoir or readout setting is only noted here. It is applied to each
+    arm when the arms are expanded.
+    """
     origin = f"--set {quoted(override)}"
     written, _, text = override.partition("=")
     if not (written.strip() and text.strip()):
@@ -140,11 +162,8 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
     place = "tasks" if fold(written) == "tasks" else ""
     value = _fold_keys(given[Text(written)], (place,), complaints)
     arms = outline.tree.get("arms")
-    arm = (
-        next((a for a in arms if written.startswith(f"arms.{a}.")), None)
-        if isinstance(arms, dict)
-        else None
-    )
+    arm_names = arms if isinstance(arms, dict) else {}
+    arm = next((name for name in arm_names if written.startswith(f"arms.{name}.")), None)
     path = folded_key(Text(written.removeprefix(f"arms.{arm}."), origin))
     head, _, rest = path.partition(".")
     if arm is None and head == "arms":
@@ -157,7 +176,9 @@ def _apply_override(outline: Outline, override: str, complaints: Complaints) -> 
     elif arm is not None or head not in DESCRIPTIONS or head in FAMILIES:
         outline.overrides.append((arm, path, value))
     else:
-        *parents, last = [head, *(rest.split(".", head == "tune") if rest else [])]
+        # A key under `tune.ranges` or `sweep` is itself a dotted path, and stays whole.
+        steps = rest.split(".", maxsplit=1) if head == "tune" else [rest]
+        *parents, last = [head, *steps] if rest else [head]
         branch = outline.tree
         for parent in parents:
             branch[parent] = dict(branch[parent]) if isinstance(branch.get(parent), dict) else {}
@@ -195,7 +216,7 @@ def _read_arms(outline: Outline, complaints: Complaints) -> None:
                         ("arms", name, key),
                         f"An arm sets only task, reservoir and readout. {hint}",
                     )
-    outline.arms = outline.arms or {_SOLE_ARM: {}}
+    outline.arms = outline.arms or {_DEFAULT_ARM: {}}
 
 
 def _read_tune(outline: Outline, complaints: Complaints) -> None:

@@ -16,10 +16,10 @@ _PERCENTAGE = {"type": "string", "pattern": "%$"}
 
 def json_schema() -> dict[str, Any]:
     sections = {name: {"$ref": f"#/$defs/{name}"} for name in FAMILIES}
-    seeds = {"anyOf": [_of(SeedList)["properties"]["seeds"], _of(SeedRange)]}
-    tune, expectation = _of(Tune), _of(Expectation)
+    seeds = {"anyOf": [_schema_of(SeedList)["properties"]["seeds"], _schema_of(SeedRange)]}
+    tune, expectation = _schema_of(Tune), _schema_of(Expectation)
     tune["properties"]["seeds"] |= seeds
-    tune["properties"]["ranges"]["anyOf"][0]["additionalProperties"] = _of(Range)
+    tune["properties"]["ranges"]["anyOf"][0]["additionalProperties"] = _schema_of(Range)
     expectation["properties"]["at"] = {"anyOf": [{"type": "object"}, {"enum": ["mean", "overall"]}]}
     named = {"type": "object", "additionalProperties": {"anyOf": [_SUITE, sections["task"]]}}
     tasks = [_SUITE, sections["task"], named]
@@ -31,7 +31,7 @@ def json_schema() -> dict[str, Any]:
         "additionalProperties": False,
     }
     properties = {
-        **_of(Options)["properties"],
+        **_schema_of(Options)["properties"],
         **sections,
         "seeds": seeds,
         "sweep": {"type": "object", "additionalProperties": {"type": "array", "minItems": 1}},
@@ -52,14 +52,14 @@ def json_schema() -> dict[str, Any]:
     }
 
 
-def _of(settings: type[Settings]) -> dict[str, Any]:
+def _schema_of(settings: type[Settings]) -> dict[str, Any]:
     schema: dict[str, Any] = _with_standard_bounds(settings.model_json_schema())
     schema.pop("$defs", None)
     for name in settings.nested:
         schema["properties"][name] = {"$ref": f"#/$defs/{name}"}
     for name, group in groups_of(settings).items():
         short_forms = {"type": ["string", "integer", "boolean", "null"]}
-        forms = [_of(group) | {"required": []}, short_forms]
+        forms = [_schema_of(group) | {"required": []}, short_forms]
         schema["properties"][name]["anyOf"] = forms
     if "layers" in settings.model_fields:
         layer = {"$ref": "#/$defs/reservoir"}
@@ -72,7 +72,9 @@ def _of(settings: type[Settings]) -> dict[str, Any]:
 
 
 def _with_standard_bounds(schema: Any) -> Any:
-    """pydantic leaves bounds that follow a validator under its own names."""
+    """Rename bounds such as `ge` to JSON Schema's `minimum`. pydantic leaves its own names on a
+    bound that follows a validator.
+    """
     if isinstance(schema, dict):
         return {_BOUNDS.get(key, key): _with_standard_bounds(each) for key, each in schema.items()}
     return list(map(_with_standard_bounds, schema)) if isinstance(schema, list) else schema
@@ -82,18 +84,21 @@ def _family(family: Family[Any]) -> dict[str, Any]:
     members = []
     for kind, member in family.kinds.items():
         # An arm gives only the part of a section that it changes, so nothing is required.
-        schema: dict[str, Any] = _of(member) | {"required": []}
+        schema: dict[str, Any] = _schema_of(member) | {"required": []}
         aliases = [alias for alias, meant in family.aliases.items() if meant == kind]
-        schema["properties"]["kind"] = _spelt_freely([kind, *aliases])
+        schema["properties"]["kind"] = _in_any_spelling([kind, *aliases])
         if member.model_config.get("extra") == "allow":
             # A plug-in takes any parameter, so a section that names none could hide any typo.
             schema["anyOf"] = [{"required": [name]} for name in ("kind", "file", "path")]
         members.append(schema)
-    return {"anyOf": [_spelt_freely([*family.kinds, *family.aliases]), *members]}
+    return {"anyOf": [_in_any_spelling([*family.kinds, *family.aliases]), *members]}
 
 
-def _spelt_freely(names: Iterable[str]) -> dict[str, Any]:
-    """In any letter case, and with hyphens or spaces. An editor offers the listed spellings."""
+def _in_any_spelling(names: Iterable[str]) -> dict[str, Any]:
+    """Return a schema for the names in any letter case, and with hyphens or spaces.
+
+    An editor offers only the listed spellings.
+    """
     listed = list(names)
     either_case = re.sub(
         "[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(listed)

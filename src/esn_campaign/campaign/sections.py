@@ -1,4 +1,4 @@
-"""Layer an arm, a sweep point or an override onto the task, reservoir and readout sections."""
+"""Merge an arm, a sweep point or an override into the task, reservoir and readout sections."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias, get_args
@@ -24,14 +24,18 @@ def folded_key(key: str) -> Text:
 
 
 def nest(path: str, value: Any) -> Tree:
-    """{"a": {"b": value}} for the path a.b."""
+    """Return {"a": {"b": value}} for the path `a.b`."""
     for step in reversed(path.split(".")):
         value = {Text(step, getattr(path, "origin", "")): value}
     return dict(value)
 
 
 def overlay(base: Tree, override: Tree, keep_shared: bool = True) -> Tree:
-    """Merge. A section that changes its `kind` keeps what both kinds have, or starts afresh."""
+    """Return `base` with the values of `override` merged into it.
+
+    A section that changes its `kind` keeps the settings that both kinds have. If `keep_shared` is
+    false, it keeps none.
+    """
     return _overlay(base, override, FAMILIES, _default_kinds(base), {}, keep_shared)
 
 
@@ -43,6 +47,7 @@ def _overlay(
     alternatives: Mapping[str, str],
     keep_shared: bool,
 ) -> Tree:
+    # A setting also replaces its alternative, as `sigma` replaces `inv_sigma2`.
     displaced = {*override, *(alternatives.get(key) for key in override)}
     merged = {key: value for key, value in base.items() if key not in displaced}
     for key, value in override.items():
@@ -64,7 +69,7 @@ def _overlay(
 
 
 def groups_of(member: type[Settings]) -> dict[str, type[Settings]]:
-    """Its settings that are groups of settings without a kind, such as `free_run`."""
+    """Return a kind's settings that are groups with no kind of their own, such as `free_run`."""
     return {
         name: each
         for name, field in member.model_fields.items()
@@ -74,7 +79,10 @@ def groups_of(member: type[Settings]) -> dict[str, type[Settings]]:
 
 
 def _merged_groups(old: Tree, new: Tree, member: type[Component]) -> Tree:
-    """A mapping changes only the settings that it names, also where a short form came before."""
+    """Merge the groups that `new` gives as mappings, so that only the named settings change.
+
+    A short form in `old`, such as `free_run: 500`, is written out first.
+    """
     merged = {}
     for key, value in new.items():
         if key in _SHORT_FORMS and isinstance(value, dict) and key in groups_of(member):
@@ -87,20 +95,26 @@ def _merged_groups(old: Tree, new: Tree, member: type[Component]) -> Tree:
 
 
 def _overlay_layers(base: Any, override: Tree, keep_shared: bool) -> Tree:
-    """`override` is by number. A number with no layer becomes a key of its own, to be reported."""
+    """Merge `override`, whose keys are layer numbers, into a stack's layers.
+
+    A number that has no layer becomes a setting of its own, which validation then refuses.
+    """
     layers = _section(numbered(base))
     merged = _overlay(layers, override, dict.fromkeys(layers, RESERVOIRS), {}, {}, keep_shared)
     if not isinstance(base, list):
         return {_LAYERS: merged}
-    strays = [number for number in override if number not in layers]
+    unknown = [number for number in override if number not in layers]
     return {_LAYERS: [merged[number] for number in layers]} | {
         Text(f"{_LAYERS}.{number}", getattr(number, "origin", "")): merged[number]
-        for number in strays
+        for number in unknown
     }
 
 
 def _shared(section: Tree, former: type[Component], member: type[Component]) -> Tree:
-    """Names that neither kind knows stay too, to be reported."""
+    """Return the settings that survive a change of kind from `former` to `member`.
+
+    A name that neither kind has is kept too, so that validation reports it.
+    """
     return {k: v for k, v in section.items() if k in member.model_fields or not _takes(former, k)}
 
 
@@ -109,7 +123,10 @@ def _takes(member: type[Component], name: str) -> bool:
 
 
 def _section(value: Any) -> Tree:
-    return value if isinstance(value, dict) else {} if value is None else {"kind": value}
+    """Return a section as a mapping. A bare name stands for `{kind: name}`."""
+    if value is None:
+        return {}
+    return value if isinstance(value, dict) else {"kind": value}
 
 
 def default_readout(sections: Tree) -> str | None:
@@ -123,7 +140,7 @@ def _default_kinds(sections: Tree) -> dict[str, str | None]:
 
 
 def with_kinds(sections: Tree) -> Tree:
-    """Each section as a mapping that says its kind, and no readout for a task that has none."""
+    """Return the sections with every `kind` filled in. A task without a readout gets none."""
     defaults, complete = _default_kinds(sections), dict(sections)
     for name, family in FAMILIES.items():
         section = _section(sections.get(name))
@@ -137,13 +154,13 @@ def with_kinds(sections: Tree) -> Tree:
 
 
 def has_setting(sections: Tree, path: str) -> bool:
-    """A plug-in has the parameters that are given for it, and those that its function names."""
+    """Whether the kinds in `sections` have this setting. A plug-in accepts any setting."""
     known = set(settings_of(sections))
     return path in known or f"{path.rpartition('.')[0]}.*" in known
 
 
 def settings_of(sections: Tree) -> Iterator[str]:
-    """The dotted path of every setting that these sections' kinds have."""
+    """Yield the dotted path of every setting of these sections' kinds. `*` means any name."""
     complete = with_kinds(sections)
     for name in FAMILIES.keys() & complete.keys():
         yield from _paths(name, FAMILIES[name], complete[name])
@@ -179,7 +196,7 @@ def sets(sections: Tree, path: str) -> bool:
 
 
 def stated_paths(tree: Tree, families: Mapping[str, Family[Any]] = FAMILIES) -> set[str]:
-    """The dotted path of every value that is written in `tree`. A bare name is a `kind`."""
+    """Return the dotted path of every value in `tree`. A bare name counts as a `kind`."""
     paths = set()
     for key, value in tree.items():
         nested: dict[str, Family[Any]] = {}
@@ -197,7 +214,7 @@ def stated_paths(tree: Tree, families: Mapping[str, Family[Any]] = FAMILIES) -> 
 
 
 def spellings(path: str) -> set[str]:
-    """The path, and that of any setting that says the same: `inv_sigma2` for `sigma`."""
+    """Return the path and that of its alternative, such as `inv_sigma2` for `sigma`."""
     *parents, name = path.split(".")
     families, members = dict(FAMILIES), tuple[type[Component], ...]()
     for step in (step for step in parents if step != _LAYERS and not step.isdecimal()):
@@ -208,6 +225,7 @@ def spellings(path: str) -> set[str]:
 
 
 def unknown_path(path: str, arms: list[Tree]) -> str:
+    """Return the message for a swept, tuned or overridden setting that no arm has."""
     known = sorted({each for arm in arms for each in settings_of(arm) if "*" not in each})
     section, _, name = path.partition(".")
     kinds = FAMILIES[section].kinds if section in FAMILIES else {}
@@ -218,7 +236,9 @@ def unknown_path(path: str, arms: list[Tree]) -> str:
 
 
 def short_label(path: str) -> str:
-    """For a column heading: `M` for `reservoir.history_depth`."""
-    section, *_, name = [*path.split("."), path][: max(2, path.count(".") + 1)]
-    fields = (m.model_fields.get(name) for m in getattr(FAMILIES.get(section), "members", ()))
+    """Return a setting's column heading, such as `M` for `reservoir.history_depth`."""
+    steps = path.split(".")
+    section, name = steps[0], steps[-1]
+    members = FAMILIES[section].members if section in FAMILIES else ()
+    fields = (member.model_fields.get(name) for member in members)
     return next((field.title for field in fields if field and field.title), name)

@@ -1,4 +1,4 @@
-"""What arms have in common unless they say otherwise, so that like meets like."""
+"""The settings, defaults and data rows that arms share, so that their comparison is fair."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +24,7 @@ _BIAS = "reservoir.input_bias"
 
 
 def arms_by_task(outline: Outline, complaints: Complaints) -> dict[str | None, dict[str, Tree]]:
-    """Each arm's sections, for each of `tasks`; under None, if the campaign has one task."""
+    """Return each arm's sections for each task. The only key is None if there is no `tasks`."""
     tasks = outline.tasks.sections
     if not tasks:
         return {None: _arm_sections(outline.base, outline.arms)}
@@ -51,13 +51,19 @@ def arms_by_task(outline: Outline, complaints: Complaints) -> dict[str | None, d
 
 
 def _arm_sections(base: Tree, arms: Mapping[str, Tree]) -> dict[str, Tree]:
-    """Each arm over the shared sections. One that names a kind drops what only others can use."""
+    """Merge each arm into the shared sections.
+
+    An arm that names its own kind drops the shared settings that its kind lacks, provided that some
+    other arm can use them.
+    """
     merged = {name: overlay(base, own) for name, own in arms.items()}
     for section, settings in base.items():
         for key in settings:
             path = f"{section}.{key}"
             lacking = [name for name in arms if not has_setting(merged[name], path)]
-            for name in lacking if len(lacking) < len(arms) else ():
+            if len(lacking) == len(arms):
+                continue  # validation will report it
+            for name in lacking:
                 if sets(arms[name], f"{section}.kind") and not sets(arms[name], path):
                     merged[name][section].pop(key, None)
     return merged
@@ -74,14 +80,14 @@ class CommonDefaults(NamedTuple):
         readouts = {default_readout(each) for each in variants if _needs_readout(each)}
         return cls(
             _FITS_EVERY_RESERVOIR if len(readouts) > 1 else None,
-            # `seeding` asks for a published model, which has no bias; nor may its rivals, then.
+            # `seeding` asks for a published model, which has no bias. The others then get none.
             any(sets(each, "reservoir.seeding") for each in variants),
         )
 
     def apply(self, sections: Tree) -> Tree:
         if self.readout and _needs_readout(sections):
             shared = sections | {"readout": sections.get("readout", {}) | {"kind": self.readout}}
-            # An arm that gives a setting of another readout, such as `epochs`, has named its own.
+            # An arm that gives a setting of another readout, such as `epochs`, keeps that readout.
             if all(has_setting(shared, f"readout.{key}") for key in shared["readout"]):
                 sections = shared
         if self.without_bias and _lacks_bias(sections):
@@ -97,12 +103,15 @@ def _lacks_bias(sections: Tree) -> bool:
     return _BIAS in settings_of(sections) and not sets(sections, _BIAS)
 
 
-def rivals(variants: list[Variant]) -> list[list[Variant]]:
-    """The variants in groups that share rows. One that serves several rows joins them."""
+def compared_together(variants: list[Variant]) -> list[list[Variant]]:
+    """Group the variants that appear in the same row of the tables.
+
+    A variant that appears in several rows joins their groups into one.
+    """
     groups: dict[int, list[Variant]] = {}
     for variant in variants:
         met = {id(groups[row]): groups[row] for row in variant.rows if row in groups}
-        group, *others = [*met.values()] or [[]]
+        group, *others = list(met.values()) if met else [[]]
         joining = [variant, *(each for other in others for each in other)]
         group += joining
         groups |= {row: group for each in joining for row in each.rows}
@@ -110,7 +119,7 @@ def rivals(variants: list[Variant]) -> list[list[Variant]]:
 
 
 def aligned(experiment: Experiment, others: list[Experiment]) -> Experiment:
-    """With its task pinned to the rows that all of `others` can score too."""
+    """Return the experiment, with its task limited to the data rows that `others` score too."""
     tasks = [(each.task, each.files) for each in others]
     task = experiment.task.aligned_with(tasks)
     if task != experiment.task:

@@ -13,7 +13,7 @@ _SUFFIXES = ("", ".yaml", ".yml")
 
 
 def bundled_folder() -> Path:
-    """A wheel carries a copy of the repository's campaigns; a checkout has them at its top."""
+    """Return the folder of the bundled campaigns, in an installed wheel or in a checkout."""
     in_wheel = _PACKAGE / "bundled"
     return in_wheel if in_wheel.is_dir() else _PACKAGE.parent.parent / "campaigns"
 
@@ -23,7 +23,7 @@ def campaigns_in(folder: Path) -> list[Path]:
 
 
 def find_campaign(name: str | Path) -> Path:
-    """A path, else a name in ./campaigns, else a bundled campaign."""
+    """Look for a campaign as a path, then in ./campaigns, then among the bundled ones."""
     bare = str(name) == Path(name).name
     folders = [Path(), Path("campaigns"), *([bundled_folder()] if bare else [])]
     for path in (folder / f"{name}{suffix}" for folder in folders for suffix in _SUFFIXES):
@@ -41,7 +41,7 @@ def read_campaign(path: Path) -> str:
 
 
 def read_file(path: Path) -> File:
-    """A data file that no campaign names."""
+    """Read a data file that was given directly, and not through a campaign."""
     if not path.exists():
         raise InputError(f"{path}: There is no such file. Correct the path.")
     return File(str(path), _read_bytes(path, MAX_BYTES))
@@ -62,9 +62,9 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 @dataclass
 class FolderReader:
-    """Reads each file once, so that all cells see the same content.
+    """Reads the files that a campaign names, each once, so that all cells see the same content.
 
-    It may start with files that lie in no folder, such as those that stand for Python objects.
+    It may start with files that are only in memory, such as those that stand for Python objects.
     """
 
     folder: Path

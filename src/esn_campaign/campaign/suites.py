@@ -1,4 +1,4 @@
-"""The `tasks` section: several named tasks, among them those of a bundled suite."""
+"""Read the `tasks` section, which names several tasks or a bundled suite of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from .yaml_tree import parse, plain
 
 _SUITES = {"standard": "standard-1", "standard_1": "standard-1"}
 _DATA = {"standard-1": {"standard-1/el_nino.csv": "data/el_nino.csv"}}
-"""For each suite, its data files: the name in a record, and the place among the bundled files."""
+"""Each suite's data files: the name that a record uses, and the path in the bundled folder."""
 
 
 @dataclass
@@ -65,7 +65,7 @@ def names_tasks(path: KeyPath, mapping: Tree) -> bool:
 
 
 def _entries(given: Any, place: KeyPath = ("tasks",)) -> Iterator[tuple[KeyPath, Any, Any]]:
-    """The place, the name and the settings of each. A task without a name goes by its kind."""
+    """Yield the key path, name and settings of each task. Its kind serves if it has no name."""
     if isinstance(given, list) and len(place) == 1:
         for at, item in enumerate(given):
             yield from _entries(item, (*place, at))
@@ -76,6 +76,7 @@ def _entries(given: Any, place: KeyPath = ("tasks",)) -> Iterator[tuple[KeyPath,
 
 
 def _fault(name: Any, section: Any, tasks: Tasks) -> str | None:
+    """Return what is wrong with one entry of `tasks`, if anything is."""
     if not section:
         return NO_VALUE
     if isinstance(section, list):

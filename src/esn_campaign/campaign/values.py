@@ -1,4 +1,4 @@
-"""Seeds and margins, each of which can be written in several forms."""
+"""Read seeds and margins, each of which can be written in several forms."""
 
 from typing import Any
 
@@ -9,7 +9,11 @@ from .yaml_tree import plain
 
 
 def read_margins(given: Any) -> tuple[Any, dict[str, float]]:
-    """Those in a metric's own units, still as text, and the percentages, as shares."""
+    """Split the `margin` section into absolute and relative margins.
+
+    The absolute ones are in a metric's own units, and are still text. The relative ones are
+    returned as fractions, so 5% gives 0.05.
+    """
     if isinstance(given, str) and not given.endswith("%"):
         message = "Write a percentage, such as 5%, or name the metric: {nrmse: 0.005}."
         raise SettingsError(Problem(("margin",), message))
@@ -27,6 +31,7 @@ def read_margins(given: Any) -> tuple[Any, dict[str, float]]:
 
 
 def read_seeds(given: Any) -> list[int]:
+    """Read a list of seeds, or a mapping with `count` and perhaps `start`."""
     if given is None:
         return []
     if isinstance(given, dict):
@@ -48,4 +53,5 @@ def read_seeds(given: Any) -> list[int]:
 
 
 def unused_seeds(start: int, count: int, taken: list[int]) -> list[int]:
+    """Return the first `count` seeds from `start` on that are not taken."""
     return sorted({*range(start, start + len(taken) + count)} - {*taken})[:count]

@@ -20,6 +20,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Text(str):
+    """A string with its `origin`: the file and line, or the option, where it was written."""
+
     origin: str
 
     def __new__(cls, value: str, origin: str = "") -> Self:
@@ -29,7 +31,7 @@ class Text(str):
 
 
 class Blank(dict[str, Any]):
-    """What a key with nothing after it holds, as against a written `{}`."""
+    """The value of a key that has nothing after it. A written `{}` is a plain dict."""
 
 
 class _Node(NamedTuple):
@@ -40,6 +42,7 @@ class _Node(NamedTuple):
 
 
 def plain(tree: Any) -> Any:
+    """Return a copy of the tree with ordinary strings and dicts."""
     if isinstance(tree, dict):
         return {str(key): plain(value) for key, value in tree.items()}
     if isinstance(tree, list):
@@ -48,7 +51,11 @@ def plain(tree: Any) -> Any:
 
 
 def parse(text: str, name: str, errors: list[str], lines: bool = True) -> Any:
-    """Faults that leave the rest readable are added to `errors`; others raise `InputError`."""
+    """Parse YAML.
+
+    Errors that leave the rest readable are added to `errors`, and others raise `InputError`. If
+    `lines` is false, messages give no line numbers.
+    """
     # Text copied from a web page is often indented with no-break spaces.
     builder = _Builder(text.replace("\u00a0", " "), name, errors, lines)
     try:
@@ -58,6 +65,8 @@ def parse(text: str, name: str, errors: list[str], lines: bool = True) -> Any:
 
 
 class _Builder:
+    """Builds the tree from the events of PyYAML's parser."""
+
     def __init__(self, text: str, name: str, errors: list[str], lines: bool) -> None:
         self._text, self._name, self._errors, self._lines = text, name, errors, lines
         self._events = yaml.parse(text, Loader=_LOADER)
@@ -133,7 +142,7 @@ class _Builder:
                 raise self._fatal(event, message)
         is_list = isinstance(start, yaml.SequenceStartEvent)
         if start.flow_style:
-            children = self._mend_decimal_commas(children, is_list)
+            children = self._report_decimal_commas(children, is_list)
         value = [child.value for child in children] if is_list else self._mapping(children)
         return _Node(value, start, size, 1 + max((child.depth for child in children), default=0))
 
@@ -162,20 +171,24 @@ class _Builder:
                 own[name] = Blank()
         return {k: v for k, v in inherited.items() if k not in own} | own
 
-    def _mend_decimal_commas(self, children: list[_Node], is_list: bool) -> list[_Node]:
-        """Refuse `[0,9, 0,95]` and `{a: 0,9}`, then go on as if each were one number."""
-        tight = list(_tight_numbers(children))
+    def _report_decimal_commas(self, children: list[_Node], is_list: bool) -> list[_Node]:
+        """Report decimal commas, as in `[0,9, 0,95]` and `{a: 0,9}`.
+
+        Each is then read as one number, so that it causes no further errors.
+        """
+        joined = list(_numbers_joined_by_commas(children))
         if not is_list:
-            tight = [at for at in tight if at % 2 and children[at + 2].value is None]
-        elif tight and len(tight) == len(children) - 1:
+            joined = [at for at in joined if at % 2 and children[at + 2].value is None]
+        elif joined and len(joined) == len(children) - 1:
             # [1,2,3] and [-1,0,1] are only lists without spaces.
-            tight = tight[::2] if _reads_as_fractions(children) else []
-        tight = [at for at in tight if children[at + 1].value.isdigit()]  # a fraction has no sign
-        for at in reversed(tight):
+            joined = joined[::2] if _reads_as_fractions(children) else []
+        joined = [at for at in joined if children[at + 1].value.isdigit()]  # a fraction has no sign
+        for at in reversed(joined):
             whole, fraction = children[at].value, children[at + 1].value
             meant = [f"{whole}.{fraction}"]
             if len(fraction) == 3 and whole.strip("+-0"):
-                meant = [whole + fraction, *meant * (fraction != "000")]
+                # The comma may group thousands.
+                meant = [whole + fraction] if fraction == "000" else [whole + fraction, *meant]
             self._complain(
                 children[at].event,
                 f"{whole},{fraction} reads as two values. For one number write "
@@ -194,8 +207,8 @@ def _reads_as_fractions(children: list[_Node]) -> bool:
     return len(wholes) == len(fractions) and "0" in wholes[1:] and not in_order
 
 
-def _tight_numbers(children: list[_Node]) -> Iterator[int]:
-    """Where two runs of digits have nothing but a comma between them."""
+def _numbers_joined_by_commas(children: list[_Node]) -> Iterator[int]:
+    """Yield the position of each whole number that only a comma separates from the next."""
     for at, (left, right) in enumerate(itertools.pairwise(children)):
         digits = all(
             isinstance(n.value, Text) and re.fullmatch(r"[+-]?[0-9]+", n.value)

@@ -27,9 +27,9 @@ def report(
     from ..report.figures import figures_for
     from ..report.formats import terminal
     from ..report.render import render
-    from ..workflows import recall
+    from ..workflows import load_results
 
-    record, changes, folder = recall(campaign, out, overrides or ())
+    record, changes, folder = load_results(campaign, out, overrides or ())
     tell(f"Results from {folder}")
     document = build_document(record, changes)
     if format == "terminal":
