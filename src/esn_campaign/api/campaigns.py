@@ -1,6 +1,7 @@
 """Run a campaign, or open its recorded results."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -34,15 +35,21 @@ def run(
     out
         The results folder. A dict's results are written only if this is given.
     overrides
-        Values by dotted path, such as ``{"reservoir.dim": 6}``.
+        Settings that replace the campaign's, by dotted path, such as
+        ``{"reservoir.dim": 6}``.
     jobs
         How many cells run at once; by default, one for each core.
     scheduler
         The address of a Dask scheduler, whose workers then compute the cells.
     fresh
-        Compute finished cells again.
+        Whether to compute cells again that are already stored in the results folder.
     accept
-        Replace or drop recorded results that no longer hold.
+        Whether to replace the recorded results even if some of them change or are lost.
+
+    Returns
+    -------
+    Results
+        The tables and figures, and access to each cell's predictions and model.
 
     Raises
     ------
@@ -63,7 +70,9 @@ def run(
     source = objects.convert(campaign) if isinstance(campaign, Mapping) else campaign
     loaded = load_campaign(source, as_overrides(objects.convert(overrides or {})), objects.files)
     folder = ResultsFolder.of(loaded, Path(out) if out else None) if out or loaded.path else None
-    with workflows.open_workers(jobs, scheduler) as workers:
+    with workflows.open_workers(jobs, scheduler) as workers, warnings.catch_warnings():
+        # Importing Optuna in a notebook warns about a progress bar that we never show.
+        warnings.filterwarnings("ignore", "IProgress not found")
         ran = workflows.run(loaded, folder, workers, Tally(), fresh, accept)
     if ran.objections and not accept:
         remedy = "The record was kept. If the change is right, pass accept=True."
@@ -86,9 +95,23 @@ def load(
     out, overrides
         As they were given to `run`.
 
+    Returns
+    -------
+    Results
+        Its `changes` say how the campaign now differs from what was recorded.
+
+    Raises
+    ------
+    InputError
+        If the campaign has no recorded results.
+
     Examples
     --------
-    >>> load("narma30").summary  # doctest: +SKIP
+    >>> from pathlib import Path
+    >>> _ = Path("wave.yaml").write_text("{task: sine, reservoir: random, seeds: [1, 2]}")
+    >>> _ = run("wave.yaml")
+    >>> load("wave.yaml").cells.seed.tolist()
+    [1, 2]
     """
     written = as_overrides(Objects().convert(overrides or {}))
     stored = workflows.load_results(Path(campaign), Path(out) if out else None, written)
