@@ -1,5 +1,7 @@
 import doctest
+import inspect
 import pickle
+import re
 import subprocess
 import sys
 
@@ -130,11 +132,28 @@ def test_results_show_in_a_notebook(recorded):
         results.figure("comparsion")
 
 
-def test_public_names_are_listed_and_their_examples_hold():
+def test_public_names_are_listed_and_their_examples_hold(project):
     assert dir(esn_campaign) == sorted(esn_campaign.__all__)
     runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder()
-    for name in dir(esn_campaign):
-        for test in finder.find(getattr(esn_campaign, name)):
-            runner.run(test)
-    assert runner.tries > 8
+    found = [finder.find(getattr(esn_campaign, name)) for name in dir(esn_campaign)]
+    for tests in [*found, doctest.DocTestFinder(recurse=False).find(esn_campaign)]:
+        # A class comes first, and the examples of its methods go on from its own.
+        for test in tests:
+            test.globs = tests[0].globs
+            runner.run(test, clear_globs=False)
+    assert runner.tries > 40
     assert not runner.failures
+
+
+def test_public_functions_explain_each_parameter_and_have_an_example():
+    public = [getattr(esn_campaign, name) for name in dir(esn_campaign)]
+    members = [m for each in public for name, m in vars(each).items() if name[0] != "_"]
+    functions = [each for each in [*public, *members] if inspect.isfunction(each)]
+    assert esn_campaign.Results.figure in functions
+    for function in [*functions, esn_campaign.Reservoir]:
+        text = inspect.getdoc(function)
+        assert ">>>" in text, function
+        headings = " ".join(re.findall(r"(?m)^(\S.*)\n    \S", text))
+        assert {*inspect.signature(function).parameters} - {"self"} <= {
+            *re.findall(r"\w+", headings)
+        }

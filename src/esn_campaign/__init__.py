@@ -1,7 +1,17 @@
 """Fast, fair and repeatable comparisons for reservoir computing.
 
-`run` computes a campaign and `load` opens its `Results`. `load_model` opens a `TrainedModel`, and
-a `Reservoir` can be driven by hand.
+A *campaign* names a task, the models to compare on it (the *arms*) and some seeds. A *cell* is one
+arm, at one point of any sweep, with one seed. `run` computes a campaign's cells, and `load` opens
+`Results` that were recorded earlier. `load_model` opens a `TrainedModel`. A `Reservoir` gives you
+states for inputs of your own.
+
+Examples
+--------
+>>> import esn_campaign
+>>> arms = {"small": {"reservoir": {"units": 20}}, "large": {"reservoir": {"units": 80}}}
+>>> results = esn_campaign.run({"task": "sine", "reservoir": "random", "arms": arms})
+>>> results.cells.groupby("arm", sort=False).size().to_dict()
+{'small': 5, 'large': 5}
 """
 
 import importlib

@@ -9,7 +9,22 @@ KeyPath: TypeAlias = tuple[str | int, ...]
 
 
 class InputError(Exception):
-    """Something the user gave cannot be used. Each message names the place and the remedy."""
+    """Something the user gave cannot be used. Each message names the place and the remedy.
+
+    Attributes
+    ----------
+    messages
+        One message for each problem that was found.
+
+    Examples
+    --------
+    >>> import esn_campaign
+    >>> try:
+    ...     esn_campaign.run({"task": "nrama"})
+    ... except InputError as error:
+    ...     print("Did you mean 'narma'?" in error.messages[0])
+    True
+    """
 
     def __init__(self, *messages: str) -> None:
         super().__init__(*messages)

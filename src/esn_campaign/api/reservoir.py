@@ -1,4 +1,4 @@
-"""One reservoir, driven by hand."""
+"""One reservoir outside any campaign, which gives states for the caller's inputs."""
 
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,12 @@ class Reservoir:
     kind
         A name such as "random", or else a matrix, a function that makes one, or a class.
     seed
-        It draws the weights that a campaign's cell with this seed has.
+        The seed of its random weights. They equal those of a campaign's cell with this seed.
     channels
-        The number of inputs at each step. Unless it is given, the inputs tell.
+        The number of inputs at each step. By default it is taken from the inputs that you give.
     **settings
-        Such as ``units=100``. Arrays, functions and classes can stand for files.
+        The kind's settings, such as ``units=100``.
+        Arrays, functions and classes can stand for files.
 
     Examples
     --------
@@ -69,28 +70,57 @@ class Reservoir:
         self._files = {f.name: f for f in sorted(files, key=lambda f: isinstance(f, Source))}
         self._built: dict[int, Dynamics] = {}
         self._channels = self._options.channels or self._fewest_channels()
-        self._refuse_misfit(self._channels)
+        self._check_channels(self._channels)
         self._state: Any = None
 
     @property
     def units(self) -> int:
-        """The number of values in a state. For `nvar` and `none` it follows the latest inputs."""
+        """The number of values in a state.
+
+        For `nvar` and `none`, it depends on how many channels the latest inputs had.
+
+        Examples
+        --------
+        >>> Reservoir("hypercube", dim=6).units
+        64
+        """
         width = self._settings.width(self._channels, self._files)
         return width or self._dynamics(self._channels).size
 
     @property
     def weights(self) -> dict[str, Any]:
-        """Copies of its arrays by name, such as `W`, `Win` and `bias`, for the latest inputs.
+        """Copies of its arrays by name, such as `W`, `Win` and `bias`.
 
         `W[i, j]` leads from unit j to unit i. It is a SciPy sparse array, except that the
         hypercube's is indexed [unit, age, neighbour]. `nvar`, `none` and `python` have none.
+        `Win` is made for as many channels as the latest inputs had.
+
+        Examples
+        --------
+        >>> Reservoir("random", units=50, channels=2).weights["Win"].shape
+        (50, 2)
         """
         return {name: each.copy() for name, each in self._dynamics(self._channels).weights.items()}
 
     def states(self, inputs: ArrayLike) -> Array:
-        """(steps, units): the state after each of the inputs, which are (steps[, channels]).
+        """The state after each input, starting from rest.
 
-        It starts from rest each time, and leaves the run of `step` as it is.
+        It does not affect the state that `step` keeps.
+
+        Parameters
+        ----------
+        inputs
+            Finite numbers, shaped (steps,) or (steps, channels). They are not scaled.
+
+        Returns
+        -------
+        numpy.ndarray
+            Shaped (steps, units).
+
+        Examples
+        --------
+        >>> Reservoir("delay_line", units=2, input_scaling=1).states([1, 2, 3]).tolist()
+        [[1.0, 0.0], [2.0, 1.0], [3.0, 2.0]]
         """
         series = _finite(inputs, (1, 2), "shaped (steps,) or (steps, channels)")
         series = series.reshape(len(series), -1)
@@ -100,7 +130,24 @@ class Reservoir:
         return dynamics.advance(dynamics.rest(), series)
 
     def step(self, value: ArrayLike) -> Array:
-        """The state after one more input, which has a number for each channel."""
+        """Advance by one input, from the state that the last call left.
+
+        Parameters
+        ----------
+        value
+            One number, or one for each channel.
+
+        Returns
+        -------
+        numpy.ndarray
+            The new state, shaped (units,).
+
+        Examples
+        --------
+        >>> reservoir = Reservoir("delay_line", units=2, input_scaling=1)
+        >>> reservoir.step(1).tolist(), reservoir.step(2).tolist()
+        ([1.0, 0.0], [2.0, 1.0])
+        """
         row = _finite(value, (0, 1), "one for each channel").reshape(1, -1)
         if self._state is not None and row.size != self._channels:
             raise InputError(
@@ -114,7 +161,16 @@ class Reservoir:
         return state
 
     def reset(self) -> None:
-        """Go back to rest, so that the next `step` is the first."""
+        """Go back to rest, so that the next `step` is the first.
+
+        Examples
+        --------
+        >>> reservoir = Reservoir("random", units=50)
+        >>> first = reservoir.step(0.5)
+        >>> reservoir.reset()
+        >>> reservoir.step(0.5).tolist() == first.tolist()
+        True
+        """
         self._state = None
 
     def __repr__(self) -> str:
@@ -122,18 +178,18 @@ class Reservoir:
 
     def _dynamics(self, channels: int) -> Dynamics:
         if channels not in self._built:
-            self._refuse_misfit(channels)
+            self._check_channels(channels)
             with pin_blas():
                 built = self._settings.build(self._options.seed, channels, self._files)
             self._built[channels] = built
         return self._built[channels]
 
     def _fewest_channels(self) -> int:
-        """Given input weights, or a list of scalings, fit only one number of channels."""
+        """Usually 1. Input weights from the user, or a list of scalings, may require more."""
         counts = range(1, _MOST_CHANNELS_TRIED + 1)
         return next((n for n in counts if not any(self._settings.unfit_for(n, self._files))), 1)
 
-    def _refuse_misfit(self, channels: int) -> None:
+    def _check_channels(self, channels: int) -> None:
         if self._options.channels not in (None, channels):
             raise InputError(
                 f"The inputs have {channels} channel(s), not {self._options.channels}. "

@@ -29,32 +29,48 @@ if TYPE_CHECKING:
 class Results:
     """What `run` and `load` return. It prints as the report, and shows as tables in Jupyter.
 
-    `predictions` and `model` compute cells again, and take selectors to say which: a text as for
-    `--only`, a list of those, or keywords for the arm, the seed and swept settings.
+    Attributes
+    ----------
+    changes
+        Sentences that say how the campaign has changed since these results were recorded. If there
+        are any, `predictions` and `model` raise `InputError`.
 
     Examples
     --------
     >>> import esn_campaign
     >>> results = esn_campaign.run({"task": "sine", "reservoir": "random", "seeds": [1, 2]})
-    >>> results.predictions(seed=2).columns.tolist()
-    ['arm', 'seed', 'row', 'u', 'predicted_u']
+    >>> results.cells.status.tolist()
+    ['ok', 'ok']
+
+    The examples of its methods go on from this one.
     """
 
     _record: Record
     changes: Sequence[str] = ()
-    """How the campaign has changed since these results were recorded."""
     _campaign: Campaign | None = None  # if it is still the one that gave these results
 
     @cached_property
     def cells(self) -> "pd.DataFrame":
-        """One row a cell, as in cells.csv. A failed cell has its cause in `status`."""
+        """A row for each cell, as in cells.csv. A failed cell has its cause in `status`.
+
+        Examples
+        --------
+        >>> results.cells.seed.tolist()
+        [1, 2]
+        """
         import pandas as pd
 
         return pd.DataFrame(cell_rows(self._record))
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
-        """Means, stds, differences, intervals and verdicts, as in summary.csv."""
+        """Means, stds, differences, intervals and verdicts, as in summary.csv.
+
+        Examples
+        --------
+        >>> results.summary.metric.tolist()
+        ['nrmse', 'r2']
+        """
         import pandas as pd
 
         numbers = dict.fromkeys(("mean", "std", "delta", "ratio", "low", "high"), float)
@@ -62,15 +78,42 @@ class Results:
 
     @property
     def figures(self) -> list[str]:
-        """The names that `figure` takes."""
+        """The names that `figure` takes.
+
+        Examples
+        --------
+        >>> results.figures
+        ['comparison', 'prediction']
+        """
         return [drawing.name for drawing in figures_for(self._record)]
 
     def report(self, format: Format = "terminal") -> str:
-        """The whole report as text: "terminal", "markdown", "html", "latex" or "json"."""
+        """The whole report as text: the tables, their notes and a methods paragraph.
+
+        Parameters
+        ----------
+        format
+            "terminal", "markdown", "html", "latex" or "json". The HTML page holds its figures.
+
+        Examples
+        --------
+        >>> "## Methods" in results.report("markdown")
+        True
+        """
         return render(build_document(self._record, self.changes), self._record, format)
 
     def figure(self, name: str | None = None) -> "Figure":
-        """One of `figures`, or else the first, as a Matplotlib figure to change and save."""
+        """Draw a Matplotlib figure, which you can change and save.
+
+        Parameters
+        ----------
+        name
+            One of `figures`. By default, the first.
+
+        Examples
+        --------
+        >>> results.figure("prediction").savefig("prediction.pdf")
+        """
         drawings = {drawing.name: drawing for drawing in figures_for(self._record)}
         if not drawings:
             raise InputError("These results have no figures. Print them to see their tables.")
@@ -91,7 +134,20 @@ class Results:
     def predictions(self, only: str | Sequence[str] = (), **selectors: Any) -> "pd.DataFrame":
         """The scored predictions beside the true values, as `export --predictions` writes them.
 
-        Without selectors, those of every cell. A cell that fails is left out, with a warning.
+        The cells are computed again. One that fails is left out, with a warning.
+
+        Parameters
+        ----------
+        only
+            Which cells, as for `--only`: a text such as "arm=A,seed=1", or a list of such texts.
+            By default, all cells.
+        **selectors
+            The same as keywords: `arm`, `seed`, or the name of a swept setting.
+
+        Examples
+        --------
+        >>> results.predictions(seed=2).columns.tolist()
+        ['arm', 'seed', 'row', 'u', 'predicted_u']
         """
         from ..exporting.files import predictions
 
@@ -102,7 +158,18 @@ class Results:
         return table
 
     def model(self, only: str | Sequence[str] = (), **selectors: Any) -> "TrainedModel":
-        """The trained model of one cell, such as ``model(arm="A", seed=1)``."""
+        """Train one cell's model again, to use it on other data or to save it.
+
+        Parameters
+        ----------
+        only, **selectors
+            As for `predictions`. They must select exactly one cell.
+
+        Examples
+        --------
+        >>> results.model(seed=1).targets
+        ['u']
+        """
         from ..exporting.cells import files_read_by
         from ..exporting.trained_cell import cell_for_a_model, train
         from ..saving.trained_model import TrainedModel
@@ -141,7 +208,7 @@ class Results:
 
 
 def _show_in_notebooks(figure: "Figure") -> None:
-    """Jupyter knows how to show a figure only once pyplot has been used."""
+    """Let Jupyter show this figure. By itself, it can do so only after pyplot has been used."""
 
     def as_png() -> bytes:
         content = io.BytesIO()

@@ -20,6 +20,9 @@ from .output import tell
 
 app = typer.Typer(
     help="Fast, fair and repeatable comparisons for reservoir computing.",
+    epilog="A campaign is a YAML file that names a task, the models to compare (the arms) and "
+    "some seeds. A cell is one arm with one seed, at one point of any sweep. To begin: "
+    "`esn-campaign new first`, then `esn-campaign run first`.",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -30,7 +30,7 @@ def check(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Recompute, and compare with `expect` and with the record."""
+    """Recompute, and compare with recorded and expected results."""
     from .. import workflows
     from ..report.junit import junit_xml
     from ..results_folder import ResultsFolder
@@ -66,8 +66,6 @@ def _show(name: str, findings: list["Finding"]) -> None:
         if own := [finding for finding in findings if finding.kind == kind]:
             skipped = sum(finding.skipped for finding in own)
             held = sum(not (finding.failure or finding.skipped) for finding in own)
-            counts.append(
-                f"{held} of {len(own) - skipped} {kind}s hold"
-                + f", {skipped} skipped" * bool(skipped)
-            )
+            count = f"{held} of {len(own) - skipped} {kind}s hold"
+            counts.append(f"{count}, {skipped} skipped" if skipped else count)
     print(printable("; ".join([f"{name}: {'FAILED' if failures else 'ok'}", *counts])), flush=True)

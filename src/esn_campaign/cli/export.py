@@ -33,7 +33,7 @@ def export(
     from ..results_folder import ResultsFolder
 
     (loaded,) = load_all([campaign], out, overrides)
-    # An override that leaves a search as it was, such as other seeds, can use the main record's.
+    # If an override does not affect tuning, as with other seeds, the main record's trials serve.
     folders = (ResultsFolder(loaded.name, out), ResultsFolder.of(loaded, out))
     is_tuned = any(variant.search for variant in loaded.variants)
     cells = choose(loaded, [f.read(loaded) for f in folders] if is_tuned else [], only or ())

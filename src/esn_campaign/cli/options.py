@@ -30,11 +30,13 @@ Campaigns = Annotated[
     list[str], typer.Argument(metavar="CAMPAIGN...", help=_WHICH, autocompletion=_campaign_names)
 ]
 Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The results folder; else results/<name>.")
+    Path | None, typer.Option(metavar="DIR", help="The results folder (default: results/NAME).")
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="N", help="Cells at once; else one a core."),
+    typer.Option(
+        "--jobs", "-j", min=1, metavar="N", help="How many cells run at once (default: all cores)."
+    ),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask scheduler's workers.")

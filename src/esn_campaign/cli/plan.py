@@ -7,7 +7,7 @@ _MOST_LINES = 200
 def plan(
     campaign: OneCampaign, out: Out = None, jobs: Jobs = None, overrides: Overrides = None
 ) -> None:
-    """Validate; list the cells, which are done, and their memory."""
+    """Check a campaign file, and list what `run` would compute."""
     from ..analysis.contrasts import contrasts
     from ..analysis.recording import make_record
     from ..campaign import limits
@@ -39,10 +39,13 @@ def plan(
     total, at_once = len(rows) * len(seeds), min(workers.slots(), workers.memory // max(sizes))
     searches = [v.search for at, v in enumerate(loaded.variants) if v.search and at not in tuned]
     trials = sum(s.budget * len(s.seeds) + FINALISTS * len(s.final_seeds) for s in searches)
-    notes = [
-        *([f"{len(rows) - _MOST_LINES} more lines are not shown."] * (len(rows) > _MOST_LINES)),
-        f"{total} cells: {sum(done)} done, {total - sum(done)} to compute.",
-        *([f"Tuning takes up to {trials} cells first, unless they are stored."] * bool(trials)),
+    notes = []
+    if len(rows) > _MOST_LINES:
+        notes.append(f"{len(rows) - _MOST_LINES} more lines are not shown.")
+    notes.append(f"{total} cells: {sum(done)} done, {total - sum(done)} to compute.")
+    if trials:
+        notes.append(f"Tuning takes up to {trials} cells first, unless they are stored.")
+    notes += [
         f"{at_once} of the largest can run at once, with {size_text(workers.memory)} free.",
         f"Limits: {limits.CELLS:,} cells; a campaign file of {limits.FILE_BYTES // 2**10} KB, "
         f"nested {limits.NESTING} deep, with {limits.EXPANDED_VALUES:,} values after aliases; "
@@ -52,7 +55,7 @@ def plan(
         Column("arm", False),
         Column("point", False),
         Column("seeds done"),
-        Column("memory a cell"),
+        Column("memory per cell"),
     ]
     table = Table("Cells", columns, rows[:_MOST_LINES], notes=notes)
     planned = make_record(loaded, {}, "")

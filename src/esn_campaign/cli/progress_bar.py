@@ -7,11 +7,12 @@ from rich.table import Table
 
 from ..runner.runner import Tally
 
-_WINDOW_SHARE = 0.7  # of the run so far, for the speed: the start goes to compiling
+# The speed is measured over this last share of the time so far, since a run starts by compiling.
+_WINDOW_SHARE = 0.7
 
 
 class ProgressBar:
-    """Counts the finished shares of running cells too, so that it moves while they are long."""
+    """It counts the finished part of each running cell too, so it moves during long cells."""
 
     def __init__(self, tally: Tally) -> None:
         self._tally, self._started = tally, time.monotonic()

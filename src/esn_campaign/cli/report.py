@@ -22,7 +22,7 @@ def report(
     out: Out = None,
     overrides: Overrides = None,
 ) -> None:
-    """Render recorded results, without computing."""
+    """Show recorded results, without computing."""
     from ..report.build import build_document
     from ..report.figures import figures_for
     from ..report.formats import terminal

@@ -17,7 +17,7 @@ def run(
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Compute what is missing, print the tables, write the results."""
+    """Compute a campaign, print its tables and record the results."""
     from .. import workflows
     from ..campaign.plan import cell_name
     from ..report.build import build_document

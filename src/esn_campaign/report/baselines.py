@@ -10,12 +10,13 @@ from ..analysis.summary import grid
 from ..campaign.plan import value_text
 from ..numerics.arrays import Float64
 from ..tasks.metrics import BASELINES, metric
+from .details import point_label
 from .document import Column, Table
 from .numbers import NumberFormat
 
 
 def baseline_tables(record: Record) -> Iterator[Table]:
-    """For each metric that is the first of some row to have baselines."""
+    """Each sweep point appears once, under the first metric for which it has baselines."""
     covered: set[int] = set()
     for name in record.metrics:
         scores = {
@@ -31,7 +32,7 @@ def baseline_tables(record: Record) -> Iterator[Table]:
 
 
 def _table(record: Record, name: str, scores: dict[str, Float64], rows: list[int]) -> Table:
-    """Each of `scores` is [row, arm], since arms with other inputs or rows have their own."""
+    """Each array of `scores` is indexed [row, arm], since the arms' inputs may differ."""
     sign = 1 if metric(name).better == "lower" else -1
     means, baseline = grid(record, name).mean(axis=2), record.arms.index(record.baseline)
     simple = np.stack([*scores.values()], axis=2)
@@ -60,11 +61,6 @@ def _table(record: Record, name: str, scores: dict[str, Float64], rows: list[int
 
 def _notes(record: Record, unbeaten: list[int]) -> Iterator[str]:
     if unbeaten:
-        places = [
-            ", ".join(
-                f"{record.sweep[path]} {value_text(v)}" for path, v in record.rows[row].items()
-            )
-            for row in unbeaten
-        ]
+        places = [point_label(record, record.rows[row]) for row in unbeaten]
         where = f" at {listed(places)}" if record.sweep else ""
         yield f"No arm beats the best baseline{where}."

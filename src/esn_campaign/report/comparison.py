@@ -1,4 +1,4 @@
-"""The table for one metric: side by side as in the archive, or else an arm a line."""
+"""The table for one metric. Two arms go side by side if they fit, and else each has a line."""
 
 import math
 import re
@@ -70,7 +70,7 @@ class _Comparison:
         self._judge = judged_by(record, name)
         self._has_verdicts = summary.has_enough_replicates(record) and len(record.arms) > 1
         self._failed = {(r, v.arm) for v, cell in record.cells() if not cell.ok for r in v.rows}
-        marks = {"chaotic": _CHAOTIC}  # by the value that is above 0 in a cell that is marked
+        marks = {"chaotic": _CHAOTIC}  # a cell is marked if its value of this name is above 0
         if flag := self._metric.lower_bound_if:
             marks[flag] = _LOWER_BOUNDS[re.sub(r"_\d+$", "", flag)]
         measured = np.isfinite(grid(record, name))
@@ -130,7 +130,9 @@ class _Comparison:
         for at, (path, label) in enumerate(self._record.sweep.items()):
 
             def text(line: Line, path: str = path, first: bool = at == 0) -> str:
-                return "mean" * first if line.row is None else value_text(rows[line.row][path])
+                if line.row is None:
+                    return "mean" if first else ""
+                return value_text(rows[line.row][path])
 
             yield _Field(Column(label, not all(isinstance(r[path], str) for r in rows)), text)
 

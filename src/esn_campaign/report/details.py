@@ -1,6 +1,7 @@
 """Tables that only some campaigns have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ..analysis.methods import listed
 from ..analysis.record import Record, VariantRecord
@@ -15,9 +16,17 @@ from .numbers import NumberFormat
 _MOST_LINES = 40
 
 
+def point_label(record: Record, point: Mapping[str, Any]) -> str:
+    """A sweep point, such as "M 4, bits 8"."""
+    return ", ".join(f"{record.sweep[path]} {value_text(value)}" for path, value in point.items())
+
+
 def variant_label(record: Record, variant: VariantRecord) -> str:
-    point = [f"{record.sweep[path]} {value_text(value)}" for path, value in variant.point.items()]
-    return ", ".join([*([variant.arm] if len(record.arms) > 1 or not point else []), *point])
+    """The arm and its sweep point. The only arm of a sweep is not named."""
+    point = point_label(record, variant.point)
+    if not point:
+        return variant.arm
+    return f"{variant.arm}, {point}" if len(record.arms) > 1 else point
 
 
 def detail_tables(record: Record) -> Iterator[Table]:
@@ -104,7 +113,7 @@ def _confusion(record: Record) -> Iterator[Table]:
 
 
 def _means(record: Record, name: str) -> list[float | None]:
-    """For each variant."""
+    """The mean of this value over the seeds, for each variant."""
     means = {(line.row, line.arm): line.mean for line in summarise(record, name)}
     return [means[variant.rows[0], variant.arm] for variant in record.variants]
 
@@ -125,7 +134,7 @@ def _capacities(record: Record) -> Iterator[Table]:
         for row, mean, cut in zip(rows, means, _means(record, f"cut_off_{degree}"), strict=True):
             row.append(("†" if cut else "") + numbers.text(mean))
     cut_off = any("†" in text for row in rows for text in row[1:])
-    notes = ["† The search at this degree was cut off for at least one seed."] * cut_off
+    notes = ["† The search at this degree was cut off for at least one seed."] if cut_off else []
     columns = [Column("arm", False), *(Column(str(degree)) for degree in degrees)]
     yield Table("Mean capacity by degree", columns, rows, notes=notes)
 

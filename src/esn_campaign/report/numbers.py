@@ -11,11 +11,11 @@ _EXTRA_DECIMALS = 1  # a number that needs more is written with an exponent
 
 class NumberFormat(NamedTuple):
     decimals: int | None  # None: with exponents throughout
-    digits: int = 3  # the least that any number shows
+    digits: int = 3  # the fewest significant digits that any number shows
 
     @classmethod
     def of(cls, name: str, means: Iterable[float | None]) -> Self:
-        """The usual one for a metric at the size of these means."""
+        """The usual format of this metric, for numbers as large as these means."""
         size = max((abs(mean) for mean in means if mean is not None), default=0) or 1
         if size < 1e-3 or size >= 1e7:
             return cls(None)
@@ -23,7 +23,7 @@ class NumberFormat(NamedTuple):
         return cls(max(usual, 3 - before) if usual else max(0, 4 - before))
 
     def fitting(self, values: Iterable[float | None], digits: int = 3) -> Self:
-        """With a further decimal, if some of the values need it."""
+        """This format, with one more decimal if some of the values need it."""
         if self.decimals is None:
             return self
         needed = [_decimals(value, digits) for value in values if value]
@@ -39,7 +39,7 @@ class NumberFormat(NamedTuple):
 
 
 def _decimals(value: float, digits: int) -> int:
-    """How many it takes to show these digits. A mean count, such as 0.5, is exact with fewer."""
+    """The decimals that show `digits` significant digits, or fewer if those are exact (0.5)."""
     decimals = digits - 1 - math.floor(math.log10(abs(value)))
     exact = (n for n in range(decimals) if math.isclose(round(value, n), value, rel_tol=1e-12))
     return next(exact, decimals)

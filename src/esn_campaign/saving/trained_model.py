@@ -34,6 +34,10 @@ class TrainedModel:
     >>> model = esn_campaign.run(campaign).model()
     >>> model.predict(wave).shape, model.forecast(wave, 30).shape
     ((500,), (30,))
+    >>> model.horizon, model.warmup
+    (1, 100)
+
+    The examples of its methods go on from this one.
     """
 
     def __init__(self, saved: model_file.Saved, sources: Sequence[Path] = ()) -> None:
@@ -64,10 +68,20 @@ class TrainedModel:
 
         A model that gives one answer for a whole sequence has a row for each sequence instead.
 
+        Parameters
+        ----------
+        data
+            The inputs, with a row for each step: an array, a DataFrame or the path of a file.
+
         Returns
         -------
         For an array, an array of shape (rows,), or (rows, targets) if there are several.
         Otherwise a DataFrame with a column `predicted_NAME` for each target, and `data`'s index.
+
+        Examples
+        --------
+        >>> np.allclose(model.predict(wave)[100:-1], wave[101:], atol=0.01)
+        True
         """
         made = predicting.predict(self._saved, self._read(data))
         has_index = isinstance(data, pd.DataFrame | pd.Series) and not made.per_sequence
@@ -79,6 +93,18 @@ class TrainedModel:
 
         The result is shaped as that of `predict`, and a DataFrame's dates carry on in its index.
         A run that diverges gives a `RuntimeWarning`, and NaN from there on.
+
+        Parameters
+        ----------
+        data
+            The past, as for `predict`. Give at least `warmup` rows.
+        steps
+            How many rows to forecast.
+
+        Examples
+        --------
+        >>> np.allclose(model.forecast(wave[:400], 10), wave[400:410], atol=0.01)
+        True
         """
         made = predicting.forecast(self._saved, self._read(data), steps)
         for _, values in made.outputs:
@@ -86,7 +112,17 @@ class TrainedModel:
         return _in_the_form_of(data, made, None if made.places else pd.RangeIndex(1, steps + 1))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file, for `load_model` and `esn-campaign predict`."""
+        """Write a model file, for `load_model` and `esn-campaign predict`.
+
+        Parameters
+        ----------
+        path
+            The file to write. It may not be the campaign, its data, a plug-in or a record.
+
+        Examples
+        --------
+        >>> model.save("wave.esn")
+        """
         refuse_precious(Path(path), self._sources)
         content = model_file.to_bytes(self._saved)
         with replacing(Path(path)) as file:
@@ -111,7 +147,11 @@ def load_model(path: str | os.PathLike[str], *, trust: bool = False) -> TrainedM
 
     Examples
     --------
-    >>> load_model("river.esn").predict(readings)  # doctest: +SKIP
+    >>> import esn_campaign
+    >>> results = esn_campaign.run({"task": "sine", "reservoir": "random", "seeds": [1]})
+    >>> results.model().save("sine.esn")
+    >>> load_model("sine.esn").targets
+    ['u']
     """
     return TrainedModel(model_file.load(Path(path), trust, "pass trust=True"))
 

@@ -1,1 +1,1 @@
-"""One file a format."""
+"""Each module writes a document in one format."""

@@ -1,3 +1,5 @@
+"""The report.md of a results folder."""
+
 import re
 
 from ...errors import printable
@@ -28,7 +30,7 @@ def render(document: Document) -> str:
         *(f"> **Warning.** {escape(warning)}" for warning in document.warnings),
         "\n".join(f"- {escape(remark)}" for remark in document.remarks),
         *(f"## {escape(each.title)}\n\n{table(each)}" for each in document.tables),
-        "## Figures" * bool(document.pictures),
+        "## Figures" if document.pictures else "",
         *(f"![{escape(p.caption)}]({p.file})\n\n{escape(p.caption)}" for p in document.pictures),
         f"## Methods\n\n{escape(document.methods)}",
     ]

@@ -1,3 +1,5 @@
+"""Tables for a terminal, or as plain text if the output is piped."""
+
 from rich import box
 from rich.cells import set_cell_size
 from rich.console import Console
