@@ -1,6 +1,7 @@
 """Other code generation must give the very same states and readouts."""
 
 import functools
+import hashlib
 import os
 import platform
 import subprocess
@@ -33,6 +34,17 @@ for reservoir in ({"kind": "random", "units": 24, "precision": "double"}, {"kind
     print(run_cell(task, reservoir, "ridge").traces["attractor"])
 print(run_cell("narma", {"dim": 7}, "ridge").values["nrmse"])
 """
+# The digest of each line that the program prints on x86-64, and the score on its last line.
+KNOWN = {
+    "hypercube with A": "dd69bebf8e2bd640",
+    "hypercube with softplus and rounding": "69bb48c658505b10",
+    "chaotic random reservoir": "d6786dc3ef4bb956",
+    "hcnn on NARMA": "6af876eefa8ba896",
+    "hcnn on classes": "57374284f5129295",
+    "free run in double precision": "cc90966c2773b3da",
+    "free run of NVAR": "87f4ed4fb468cf0c",
+}
+KNOWN_RIDGE = 0.32132903878160185
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 TARGETS = {
     "avx2": AVX2,
@@ -55,6 +67,13 @@ def output(target):
         [sys.executable, "-c", PROGRAM], env=environment, text=True
     ).splitlines()
     return exact, float(ridge)
+
+
+def test_this_machine_gives_the_bits_known_from_x86():
+    exact, ridge = output("host")
+    digests = [hashlib.sha256(line.encode()).hexdigest()[:16] for line in exact]
+    assert dict(zip(KNOWN, digests, strict=True)) == KNOWN
+    assert ridge == pytest.approx(KNOWN_RIDGE, abs=1e-6)
 
 
 @pytest.mark.parametrize("target", TARGETS)

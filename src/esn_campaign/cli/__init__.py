@@ -97,6 +97,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # tables have Δ and R², whatever the locale
     # Cells use one BLAS thread each, and starting a pool of them slows every command's start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # threadpoolctl cannot limit Apple's Accelerate, so this must be set before NumPy loads it.
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     # Imports make long-lived objects by the million, and searching them for cycles is wasted time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

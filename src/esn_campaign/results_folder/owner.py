@@ -20,17 +20,16 @@ class Owner:
 
     @property
     def origin(self) -> str:
-        """The campaign file as the record names it: no path of this machine."""
+        """The campaign file as the record names it, relative to the folder where possible."""
         if self.campaign.path is None:
             return _NO_FILE
         file = _located(self.campaign.path)
         if file.parent == bundled_folder() and Path.cwd() != bundled_folder().parent:
             return _BUNDLED + file.name
-        folder = self.folder.resolve()
-        # On Windows, no relative path leads to another drive.
-        return Path(
-            os.path.relpath(file, folder) if file.drive == folder.drive else file
-        ).as_posix()
+        try:
+            return Path(os.path.relpath(file, self.folder.resolve())).as_posix()
+        except ValueError:  # on Windows, no relative path leads to another drive
+            return file.as_posix()
 
     def owns(self, record: Record, accept: bool) -> bool:
         """If the recorded file no longer exists, one with its name, or with consent, takes over."""

@@ -43,4 +43,4 @@ def usable_memory() -> int:
 def cpu_name() -> str:
     with suppress(OSError, IndexError):
         return str(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0])
-    return platform.processor()
+    return platform.processor() or platform.machine()  # Linux names no model on ARM
