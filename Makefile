@@ -10,6 +10,7 @@ STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_n
            narma30_tuned_controls lorenz_free_run mackey_glass_free_run \
            processing_capacity_bias activations reservoirs
 
+.PHONY: test-arm test-lowest test-newest
 .PHONY: table test lint reproduce check check-studies studies library reference rerender bench wheel-test lock
 
 table: .venv/installed  ## Install, and print the NARMA-30 table
@@ -17,6 +18,15 @@ table: .venv/installed  ## Install, and print the NARMA-30 table
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto
+
+test-arm: build/arm/prepared  ## Under emulation. Needs Debian and uv
+	bash scripts/try_arm.sh build/arm/bin/python
+
+test-lowest:  ## At the lowest versions that pyproject.toml states. Needs uv
+	bash scripts/try_versions.sh lowest $(PYTHON) $(TESTS)
+
+test-newest:  ## At the newest versions: make test-newest PYTHON=python3.14. Needs uv
+	bash scripts/try_versions.sh newest $(PYTHON) $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -64,6 +74,10 @@ wheel-test:
 lock:  ## Needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 	    --no-header --no-annotate --quiet -o requirements.lock
+
+build/arm/prepared: requirements.lock scripts/prepare_arm.sh
+	bash scripts/prepare_arm.sh build/arm
+	@touch $@
 
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,3 @@
-import hypercube_esn
 import numpy as np
 import pytest
 import reference
@@ -48,6 +47,8 @@ def test_hypercube_matches_the_reference(dim, depth, channels, leak):
     [(5, 1, 1, 1), (7, 16, 4, 0.6), (8, 33, 2, 1), (12, 2, 1, 1), (16, 1, 1, 1)],
 )
 def test_hypercube_matches_the_library(dim, depth, channels, leak):
+    import hypercube_esn
+
     settings = {"dim": dim, "history_depth": depth, "leak_rate": leak}
     settings |= {"spectral_radius": 0.9, "input_scaling": 0.3, "bias_scaling": 0.02}
     shared, settings = settings, {**settings, "seeding": "library"}
@@ -71,6 +72,8 @@ def test_calibration_nears_the_true_radius(depth):
 
 
 def test_a_calibration_that_ends_a_little_off_is_kept_as_the_library_keeps_it():
+    import hypercube_esn
+
     settings = {"dim": 7, "history_depth": 4, "spectral_radius": 0.799}
     _, radius = RESERVOIRS.parse(settings).recurrent_weights(2, {})
     assert abs(radius / 0.799 - 1) > 0.001
