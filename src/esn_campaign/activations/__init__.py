@@ -1,4 +1,4 @@
-"""The value, the derivative and the facts of each activation."""
+"""The activation functions, each with its derivative."""
 
 from ..settings import Family
 from .base import Activation

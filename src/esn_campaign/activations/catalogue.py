@@ -90,7 +90,7 @@ class Softplus(Activation):
 
 
 def softmax(scores: Float64) -> Float64:
-    """Class probabilities, along the last axis."""
+    """Return class probabilities along the last axis. A unit cannot use this on its own."""
     weights: Float64 = np.exp(scores - scores.max(axis=-1, keepdims=True))
     weights /= weights.sum(axis=-1, keepdims=True)
     return weights

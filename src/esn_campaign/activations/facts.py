@@ -1,4 +1,4 @@
-"""What an activation's curve is like, measured from the curve itself."""
+"""Measure an activation's slopes and range from its curve, for the `activation` command."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _FAR = 1e9
 class Facts:
     slope_at_zero: float
     least_slope: float
-    least_slope_at: float | None  # None if it is only approached, or holds along a whole tail
+    least_slope_at: float | None  # None if the least slope is in a tail, and at no one point
     monotone: bool
     lowest: float
     highest: float

@@ -1,3 +1,5 @@
+"""The archive's activation A: a tanh whose slope is raised near 0."""
+
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal
 
@@ -45,10 +47,14 @@ class Lorentz(Activation):
         return self.sigma or float((self.inv_sigma2 or 0.0) ** -0.5)
 
     def own_facts(self) -> dict[str, str]:
-        """Of the argument h(s) that tanh is given: h′ = 1 + γ·(1 − u)/(1 + u)², with u = s²/σ²."""
-        slope, at = (
-            (1 - self.gamma / 8, 3**0.5 * self.band()) if self.gamma > 0 else (1 + self.gamma, 0)
-        )
+        """Give the least slope of h(s), the argument of tanh.
+
+        With u = s²/σ², h′ = 1 + γ·(1 − u)/(1 + u)².
+        """
+        if self.gamma > 0:
+            slope, at = 1 - self.gamma / 8, 3**0.5 * self.band()
+        else:
+            slope, at = 1 + self.gamma, 0
         return {"least inner slope": f"{slope:.6g}, at |s| = {at:.4g}"}
 
     def describe(self) -> str:

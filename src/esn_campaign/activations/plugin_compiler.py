@@ -27,13 +27,13 @@ from .plugin_errors import explain_failure
 _lock = threading.Lock()
 _compiled: dict[object, tuple[Code, Any]] = {}
 
-# The slope only feeds diagnostics. A one-sided difference in float64 gives it to about 1e-6.
+# Only diagnostics use the slope. A one-sided difference in float64 gives it to about 1e-6.
 _STEP = 1e-8
 
 
 @overload(np.clip, strict=False)
 def _clip_a_number(a: Any, a_min: Any, a_max: Any) -> Any:
-    """numba's own takes only arrays."""
+    """Let plug-ins call `np.clip` on a number. numba's own version takes only arrays."""
     if all(isinstance(each, numba.types.Number) for each in (a, a_min, a_max)):
         return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
     return None
@@ -42,9 +42,9 @@ def _clip_a_number(a: Any, a_min: Any, a_max: Any) -> Any:
 def compile_plugin(
     plugin: PluginSettings, files: Files, keywords: Mapping[str, float], dtype: np.dtype[Any]
 ) -> Compiled:
-    """Compiled once for all values of the parameters, until a file that it used changes."""
+    """Compile a plug-in once for all values of its parameters, and again if its files change."""
     source = files[plugin.file]
-    # Files that lie in no folder are run from a copy, where no later edit would show.
+    # Files that are only in memory run from a copy, which never changes, so they join the key.
     copied = () if isinstance(source, Source) else tuple(files.values())
     key = (source, copied, plugin.function, tuple(keywords), dtype)
     with _lock:
@@ -77,13 +77,13 @@ def _load_and_compile(plugin: PluginSettings, files: Files, dtype: np.dtype[Any]
 def _make_compilable(value: Any, found: list[types.FunctionType]) -> Any:
     """Let numba call the user's functions that `value` leads to, and check their indices."""
     if is_jitted(value) and not is_library(value.py_func.__code__.co_filename):
-        value = value.py_func  # as the user compiled it, it would read past the end of a table
+        value = value.py_func  # compile it again, this time with its indices checked
     if not inspect.isfunction(value) or is_library(value.__code__.co_filename) or value in found:
         return value
     found.append(value)
     register_jitable(error_model="numpy", boundscheck=True)(value)
     names, scopes = set(names_in(value.__code__)), [value.__globals__]
-    for scope in scopes:  # it grows by the user's modules among the values
+    for scope in scopes:  # the list grows as modules of the user's are found
         for name in names & scope.keys():
             member = scope[name] = _make_compilable(scope[name], found)
             is_users = inspect.ismodule(member) and _is_users(member)
@@ -100,7 +100,7 @@ def _is_users(module: types.ModuleType) -> bool:
 
 
 def _sample(code: Code) -> list[float]:
-    """A few values, which differ between two loads if the file draws constants with no seed."""
+    """Evaluate a few points. They differ between two loads if the file draws unseeded numbers."""
     values = []
     for s in (-0.71, -0.013, 0.17, 0.93):
         try:
@@ -124,7 +124,7 @@ def _replay(code: Code, keywords: Mapping[str, float], s: float) -> None:
 
 
 def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.dtype[Any]) -> Any:
-    # numba has no **kwargs, so the call is spelt out. The names come from the function's own.
+    # numba has no **kwargs, so the call is written out. The names are the function's parameters.
     keywords = "".join(f", {name}=values[{at}]" for at, name in enumerate(parameters))
     scope = {"function": function}
     # np.where makes an array even of one number, hence item().
@@ -135,7 +135,7 @@ def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.
     def call(s: float, values: Any) -> Any:
         try:
             return unguarded(s, values)
-        except Exception:  # it could not leave a C function, so NaN fails the cell in its place
+        except Exception:  # a C function cannot raise, so NaN makes the cell fail instead
             return np.nan
 
     def activate(count: int, s: Any, value: Any, slope: Any, values: Any) -> None:
@@ -148,6 +148,5 @@ def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.
             if np.isnan(slope[v]):  # at the upper end of the function's range
                 slope[v] = (here - call(at - step, values)) / step
 
-    return numba.cfunc(signature(numba.from_dtype(dtype), numba.float64), error_model="numpy")(
-        activate
-    )
+    c_signature = signature(numba.from_dtype(dtype), numba.float64)
+    return numba.cfunc(c_signature, error_model="numpy")(activate)

@@ -1,4 +1,4 @@
-"""Turn what numba says of a plug-in into one message, at the user's line."""
+"""Turn numba's error about a plug-in into one message that names the user's line."""
 
 import dis
 import re
@@ -10,7 +10,7 @@ from ..plugins.loading import Code
 
 
 def explain_failure(error: Exception, code: Code, functions: Sequence[types.FunctionType]) -> str:
-    """`functions` are those of the user's that were being compiled."""
+    """Return the message for `error`. `functions` are the user's that were being compiled."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error)) or type(error).__name__
     lines_named = (code.place(*place) for place in _places(text, functions))
     place = next(lines_named, code.definition.place)

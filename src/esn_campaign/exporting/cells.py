@@ -1,4 +1,4 @@
-"""Which cells are exported, each with the settings that its results were computed with."""
+"""Choose the cells to export, each with the settings that its results were computed with."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,14 +19,16 @@ from ..workflows import recorded_tuning
 
 
 class Chosen(NamedTuple):
-    name: str  # as a selector
+    """A cell that is to be exported."""
+
+    name: str  # such as arm=A, seed=1
     labels: dict[str, Any]  # the same, as the first columns of a table
     experiment: Experiment
     seed: int
 
     @property
     def supervised(self) -> Supervised:
-        """Its task, which must be one that trains a readout."""
+        """The cell's task. Raises `InputError` unless that trains a readout."""
         task = self.experiment.task
         if not isinstance(task, Supervised):
             raise InputError(
@@ -38,7 +40,7 @@ class Chosen(NamedTuple):
 
     @contextmanager
     def running(self) -> Iterator[Replicate]:
-        """As a worker would run it. A `CellError` is given the cell's name."""
+        """Set the cell up as a worker would, and add its name to any `CellError`."""
         try:
             with pin_blas():
                 yield self.experiment.replicate(self.seed)
@@ -49,7 +51,10 @@ class Chosen(NamedTuple):
 def choose(
     campaign: Campaign, records: Sequence[Record | None], selectors: Sequence[str]
 ) -> list[Chosen]:
-    """The cells that match any selector, or all. `records` may say where searches ended."""
+    """Return the cells that match any selector, or all cells if there is no selector.
+
+    A tuned cell takes its settings from one of the `records`.
+    """
     for selector in selectors:
         if not select(campaign, [selector]):
             first = campaign.variants[0]
@@ -78,6 +83,7 @@ def choose(
 
 
 def only_one(cells: Sequence[Chosen], subject: str) -> Chosen:
+    """Return the one selected cell, or refuse. `subject` starts the message."""
     if len(cells) > 1:
         raise InputError(
             f"{subject} is of one cell, and {len(cells)} are selected. "

@@ -13,7 +13,7 @@ import pandas as pd
 from ..errors import CellError, InputError
 from ..saving import model_file
 from ..saving.csv_text import csv_chunks
-from ..saving.output import refuse_precious, replacing
+from ..saving.output import refuse_protected_path, replacing
 from .cells import Chosen, only_one
 from .states import States, refuse_too_many, states_of
 from .trained_cell import cell_for_a_model, train
@@ -24,13 +24,18 @@ _OTHER_FORMATS = (".npy", ".npz", ".mat", ".xlsx", ".xls", ".ods", ".json", ".h5
 
 
 class Wanted(NamedTuple):
+    """The files that were asked for."""
+
     predictions: Path | None
     states: Path | None
     model: Path | None
 
 
 def export(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> list[str]:
-    """Returns why cells failed. They are left out, and if all fail, `CellError` is raised."""
+    """Write the wanted files, and return the messages of the cells that failed.
+
+    Failed cells are left out. If all of them fail, `CellError` is raised.
+    """
     _check(cells, wanted, used)
     failures: list[str] = []
     with ExitStack() as stack:
@@ -48,7 +53,7 @@ def export(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> lis
 
 
 def predictions(cells: Sequence[Chosen], failures: list[str]) -> pd.DataFrame:
-    """Of all cells that have any. Why the others have none is added to `failures`."""
+    """Return the predictions of all cells in one table. Failures are added to `failures`."""
     tables = _of_each(cells, lambda cell: train(cell).predictions, failures)
     table = pd.concat(tables, ignore_index=True)
     # Arms and tasks may differ in their columns. The predictions stay last.
@@ -70,15 +75,15 @@ def _of_each(
 
 
 def _check(cells: Sequence[Chosen], wanted: Wanted, used: Sequence[Path]) -> None:
-    """All that can be refused before any work starts."""
+    """Refuse whatever can be refused before any work starts."""
     paths = [path for path in wanted if path]
     for path in paths:
-        refuse_precious(path, used)
+        refuse_protected_path(path, used)
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two of the files to write are the same. Give each a name of its own.")
     if wanted.predictions:
         for cell in cells:
-            _ = cell.supervised
+            _ = cell.supervised  # raises if its task makes no predictions
         _check_format(wanted.predictions, ())
     if wanted.states:
         _check_format(wanted.states, (".npy", ".npz"))
@@ -112,9 +117,8 @@ def _write_states(states: Sequence[States], path: Path, file: IO[bytes]) -> None
 def _write_table(table: pd.DataFrame, path: Path, file: IO[bytes]) -> None:
     if path.suffix.lower() == ".parquet":
         # A column may have numbers for one arm and text for another, which Parquet cannot hold.
-        table.astype({name: "str" for name in table if table[name].dtype == object}).to_parquet(
-            file
-        )
+        as_text = {name: "str" for name in table if table[name].dtype == object}
+        table.astype(as_text).to_parquet(file)
     elif path.suffix.lower() == ".gz":
         with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
             packed.writelines(map(str.encode, csv_chunks(table)))

@@ -1,4 +1,4 @@
-"""Where a task's steps came from: the rows of the user's table, or a generator."""
+"""Trace a task's steps back to the rows of the user's table, if it has one."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from ..numerics.arrays import Array
 from ..reading import read_table
 from ..reading.dates import date_columns
 from ..saving.description import Input, Reading
-from ..saving.times import Named, times_at
+from ..saving.times import NamedColumns, times_at
 from ..tasks.base import Task
 from ..tasks.input_file import CanReadInput
 from ..tasks.series import Series
@@ -16,8 +16,8 @@ from ..tasks.series.grouping import groups_of
 from ..tasks.supervised import Dataset
 
 
-def places_of(task: Task, files: Files, steps: Array) -> Named:
-    """Each step's sequence, its row from 1, and its date. Step 0 is the first of the warm-up."""
+def places_of(task: Task, files: Files, steps: Array) -> NamedColumns:
+    """Return each step's sequence, row from 1, and date. Step 0 is the first of the warm-up."""
     if isinstance(task, CanReadInput) and (origin := task.origin(files)):
         table, rows = read_table(files[origin.path], origin.layout), np.asarray(origin.rows)[steps]
         return [("row", rows + 1), *times_at(table, origin.inputs, rows)]
@@ -33,6 +33,7 @@ def places_of(task: Task, files: Files, steps: Array) -> Named:
 
 
 def reading_of(task: Task, files: Files, data: Dataset) -> Reading:
+    """Describe how the task read its data, so that a saved model can read other data alike."""
     if not isinstance(task, Series):
         generated = [Input(name=name, position=at) for at, name in enumerate(data.input_names)]
         return Reading(inputs=generated, width=len(generated), named=False)

@@ -25,7 +25,7 @@ MAX_VALUES = 2**28
 class States(NamedTuple):
     cell: Chosen
     values: Array  # (steps, units)
-    parts: Array  # what the task does with each step
+    parts: Array  # for each step: warm-up, train, gap or test
 
     def table(self) -> pd.DataFrame:
         experiment = self.cell.experiment
@@ -49,7 +49,7 @@ def refuse_too_many(cells: Sequence[Chosen]) -> None:
 
 
 def states_of(cell: Chosen) -> States:
-    """As the cell's saved model has them, and so without `training_noise`."""
+    """Return the states as the cell's saved model has them, which is without `training_noise`."""
     task = cell.experiment.task
     with cell.running() as replicate:
         split = replicate.split
@@ -59,11 +59,11 @@ def states_of(cell: Chosen) -> States:
             inputs, warmup = scaling.apply(data.model_inputs(sum(split))), data.warmup
             if data.sequences:
                 return _of_sequences(cell, replicate, inputs, data.sequences)
-        else:  # it makes its inputs as it is evaluated
+        else:  # this task makes its inputs only as it is evaluated, so they are captured then
             given = {f.name: getattr(replicate, f.name) for f in fields(replicate) if f.init}
-            watched = _Watched(**given)
-            task.evaluate(watched)
-            inputs, warmup = watched.driven
+            capture = _InputCapture(**given)
+            task.evaluate(capture)
+            inputs, warmup = capture.driven
         values = StateStream(replicate.dynamics, inputs).take(warmup + sum(split))
     return States(cell, values, np.repeat(["warm-up", "train", "gap", "test"], [warmup, *split]))
 
@@ -71,7 +71,7 @@ def states_of(cell: Chosen) -> States:
 def _of_sequences(
     cell: Chosen, replicate: Replicate, inputs: Array, sequences: Sequences
 ) -> States:
-    """Every step of every sequence, each from rest."""
+    """Return the states at every step of every sequence. Each sequence starts from rest."""
     stream = SequenceStream(
         replicate.dynamics, inputs, Sequences(np.diff(sequences.first_steps, append=len(inputs)))
     )
@@ -82,7 +82,9 @@ def _of_sequences(
 
 
 @dataclass
-class _Watched(Replicate):
+class _InputCapture(Replicate):
+    """A replicate that keeps the inputs with which its task drives it, and adds no noise."""
+
     def with_training_noise(self, inputs: Array, steps: int) -> Array:
         return inputs
 

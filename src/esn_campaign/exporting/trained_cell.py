@@ -15,7 +15,7 @@ from ..saving.description import Description
 from ..saving.model_file import Saved, needed_files, with_relative_files
 from ..saving.output import frame_of
 from ..saving.predicting import predicted
-from ..saving.times import Named
+from ..saving.times import NamedColumns
 from ..tasks.free_run import CanRunFree, FreeRun
 from ..tasks.free_run.evaluation import scored_starts, train_for_free_runs
 from ..tasks.input_file import CanReadInput
@@ -31,7 +31,7 @@ class TrainedCell(NamedTuple):
 
 
 def cell_for_a_model(cells: Sequence[Chosen]) -> Chosen:
-    """The only one, if its model could be right for other data."""
+    """Return the one selected cell, or refuse if its model could not be used on other data."""
     tasks = [cell.supervised for cell in cells]
     cell = only_one(cells, "A model")
     if recording_in(cell.experiment.reservoir):
@@ -48,7 +48,7 @@ def cell_for_a_model(cells: Sequence[Chosen]) -> Chosen:
 
 
 def train(cell: Chosen) -> TrainedCell:
-    """With `folds`, the model is the last fold's, which has seen the most."""
+    """Train and test the cell. With `folds`, the model is the last fold's, which saw most rows."""
     task, tables = cell.supervised, []
     with cell.running() as replicate:
         if isinstance(task, CanRunFree) and task.free_run:
@@ -58,7 +58,7 @@ def train(cell: Chosen) -> TrainedCell:
         else:
             has_folds = len(task.splits(replicate)) > 1
             for fold, (data, trained, tested) in enumerate(task.parts(replicate), 1):
-                model, columns = trained.model, _beside_the_truth(cell, data, *tested)
+                model, columns = trained.model, _with_true_values(cell, data, *tested)
                 labels = cell.labels | ({"fold": fold} if has_folds else {})
                 tables.append(frame_of([*labels.items(), *columns]))
     return TrainedCell(pd.concat(tables, ignore_index=True), _saved(cell, data, model))
@@ -66,7 +66,7 @@ def train(cell: Chosen) -> TrainedCell:
 
 def _free_runs(
     cell: Chosen, settings: FreeRun, replicate: Replicate, data: Dataset
-) -> tuple[Model, Named]:
+) -> tuple[Model, NamedColumns]:
     model = train_for_free_runs(settings, replicate, data).model
     starts = scored_starts(settings, replicate, data)
     forecasts, diverged = starts.warmed_up(model).forecast(starts.steps, starts.known_inputs)
@@ -76,12 +76,12 @@ def _free_runs(
         ("start", run + 1),
         ("lead", step + 1),
         ("diverged", diverged[step, run].astype(int)),
-        *_beside_the_truth(cell, data, rows, forecasts[step, run]),
+        *_with_true_values(cell, data, rows, forecasts[step, run]),
     ]
 
 
-def _beside_the_truth(cell: Chosen, data: Dataset, rows: Array, outputs: Float64) -> Named:
-    """A prediction is put at the row and date of the value that it is of."""
+def _with_true_values(cell: Chosen, data: Dataset, rows: Array, outputs: Float64) -> NamedColumns:
+    """Return the true and predicted values, each at the row and date of the true one."""
     truth = data.targets[rows]
     if data.classes:
         truth = np.array(data.classes, object)[truth.astype(int)]

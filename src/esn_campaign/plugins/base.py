@@ -14,7 +14,7 @@ from ..settings import Settings, fold
 from .definition import Definition, find_definition
 from .dependencies import absolute
 from .objects import Captured
-from .source import Source, companions
+from .source import Source, files_used_by
 
 if TYPE_CHECKING:
     from .loading import Code
@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def _typed(value: Any) -> Any:
-    """A campaign's values are text. Give each the type that it would have in Python."""
+    """Convert a campaign's text to the number or boolean that it would be in Python."""
     if isinstance(value, list | tuple):
         return [_typed(item) for item in value]
     if isinstance(value, Mapping):
@@ -55,7 +55,7 @@ class PluginSettings(Settings):
     offered: ClassVar[tuple[str, ...]] = ()
     """Parameters that the kind fills in by name, unless the campaign does."""
     method: ClassVar[str | None] = None
-    """The method by which its class is known among others in the file."""
+    """A method that the user's class must have, which picks it out among others in the file."""
 
     @model_validator(mode="before")
     @classmethod
@@ -67,7 +67,10 @@ class PluginSettings(Settings):
         return data
 
     def sources(self, read: Reader) -> list[File]:
-        """Its file and those that it plainly uses, with its parameters checked. Nothing is run."""
+        """Check the parameters, and return the plug-in's file and the files that its source names.
+
+        No code is run.
+        """
         file = read(self.file)
         self._keywords(self.definition(file))
         if isinstance(file, Captured):
@@ -75,7 +78,7 @@ class PluginSettings(Settings):
         folder = absolute(getattr(read, "folder", "."))
         texts = [text for text in self.__pydantic_extra__.values() if isinstance(text, str)]
         texts = [text for text in texts if not Path(text).is_absolute()]
-        return [Source(file.name, file.content, folder=folder), *companions(file, read, texts)]
+        return [Source(file.name, file.content, folder=folder), *files_used_by(file, read, texts)]
 
     def definition(self, file: File) -> Definition:
         if isinstance(file, Captured):
@@ -83,7 +86,10 @@ class PluginSettings(Settings):
         return find_definition(file, self.function, self.method)
 
     def load(self, files: Files, seed: int = 0) -> "Code":
-        """Run its file. Raises `InputError` if that fails. `seed` is for `Code.seeded`."""
+        """Run the plug-in's file.
+
+        Raises `InputError` if that fails. `seed` is for `Code.seeded`.
+        """
         from .loading import Code
 
         definition = self.definition(files[self.file])
@@ -94,7 +100,7 @@ class PluginSettings(Settings):
         self.load(files)
 
     def origin(self) -> str:
-        """For the methods paragraph: where it is defined, and its parameters."""
+        """Name the plug-in, its file and its parameters, for the methods paragraph."""
         values = [
             f", {name} = {value:g}" if isinstance(value, float) else f", {name} = {value}"
             for name, value in self.__pydantic_extra__.items()
@@ -102,7 +108,7 @@ class PluginSettings(Settings):
         return f"{self.function or 'defined'} in {self.file}{''.join(values)}"
 
     def _keywords(self, definition: Definition) -> dict[str, Any]:
-        """The values given, under the names that the user's code has for them."""
+        """Check the given parameters, and return them under the names that the user's code has."""
         name, count = definition.name, len(self.leading)
         if len(definition.positional) < count and not definition.takes_any:
             raise InputError(
@@ -132,7 +138,7 @@ class PluginSettings(Settings):
 
 
 def plugins_in(settings: object) -> Iterator[PluginSettings]:
-    """At any depth, such as the activation of one layer of a reservoir."""
+    """Yield the plug-ins in some settings at any depth, such as the activation of one layer."""
     if isinstance(settings, PluginSettings) and settings.file:  # a matrix may have none
         yield settings
     if isinstance(settings, Settings):

@@ -11,17 +11,24 @@ from .source import syntax_tree
 
 
 class Definition(NamedTuple):
+    """The signature of a user's function, or of a class's `__init__`."""
+
     name: str
     place: str  # for messages: the file and the line
     positional: tuple[str, ...] = ()
     keyword_only: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
     takes_any: bool = True  # it has **parameters, or only running it would tell what it takes
-    returns: bool = True
+    returns: bool = True  # false for a function that never returns a value
 
 
 def find_definition(source: File, name: str | None, method: str | None = None) -> Definition:
-    """Without a name: the only public class that has `method`, or else the only candidate."""
+    """Find a function or class in a file, without running it.
+
+    If no `name` is given, there must be one candidate. Public classes that have `method` are
+    preferred, then public functions, then other public classes. For a readout, whose method is
+    `fit`, the first two count equally.
+    """
     body = syntax_tree(source).body
     nodes = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     public = {key: node for key, node in nodes.items() if not key.startswith("_")}
@@ -48,6 +55,7 @@ def find_definition(source: File, name: str | None, method: str | None = None) -
 
 
 def definition_of(target: Callable[..., Any], name: str) -> Definition:
+    """Return the signature of a function or class that is already in memory."""
     try:
         parameters = inspect.signature(target).parameters.values()
     except (TypeError, ValueError):
@@ -91,7 +99,7 @@ def _method(node: ast.FunctionDef | ast.ClassDef, name: str) -> ast.FunctionDef 
 
 
 def _bound_names(statement: ast.stmt) -> list[str]:
-    """The names that an import or an assignment gives."""
+    """Return the names that an import or an assignment defines."""
     if isinstance(statement, ast.ImportFrom):
         return [alias.asname or alias.name for alias in statement.names]
     if isinstance(statement, ast.Assign):

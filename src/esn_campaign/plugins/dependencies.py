@@ -14,7 +14,10 @@ from .libraries import package_digest
 from .source import sources_among
 
 Dependencies: TypeAlias = dict[str, str]
-"""The state of each dependency: an absolute path, or a prefix below with a folder or a package."""
+"""The state of each dependency, which is a digest, `ABSENT` or `FOLDER`.
+
+A key is an absolute path, or `LISTING` followed by a folder, or `PACKAGE` followed by a name.
+"""
 
 LISTING, PACKAGE = "listing:", "package:"
 ABSENT, FOLDER = "absent", "folder"
@@ -23,6 +26,7 @@ _READ_WHOLE_BYTES = 2**26
 
 
 def state_of(dependency: str) -> str:
+    """Return a dependency's present state."""
     if dependency.startswith(PACKAGE):
         return package_digest(dependency.removeprefix(PACKAGE))
     try:
@@ -43,6 +47,7 @@ def listed(listing: str) -> list[Path]:
 
 @functools.lru_cache(maxsize=4096)
 def _digest(path: str, size: int, *times: int) -> str:
+    """Hash a file. Its size and times are part of the cache's key, so an edit is noticed."""
     with Path(path).open("rb") as file:
         if size > _READ_WHOLE_BYTES:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -50,14 +55,15 @@ def _digest(path: str, size: int, *times: int) -> str:
 
 
 def outdated(dependencies: Mapping[str, str]) -> list[str]:
-    """Those that are no longer as the plug-in found them. No code of the user's is run."""
+    """Return the dependencies that have changed since the plug-in used them."""
     return [name for name, state in dependencies.items() if state_of(name) != state]
 
 
 def for_record(dependencies: Mapping[str, str], files: Files) -> dict[str, str] | None:
-    """The digests of the files that a cell opened besides `files`; None if it has no plug-in.
+    """Return the digests of the files that a cell opened besides `files`.
 
-    A file outside the campaign's folder is named `…/name`, so that no path of this machine is kept.
+    It is None if the cell has no plug-in. A file outside the campaign's folder is named `…/name`,
+    so that the record keeps no path of this machine.
     """
     sources = sources_among(files)
     if not sources:
@@ -74,16 +80,18 @@ def for_record(dependencies: Mapping[str, str], files: Files) -> dict[str, str] 
 
 
 def remember_paths(dependencies: Mapping[str, str], store: Path) -> None:
-    """Note on this machine where each file lies, since a record does not say."""
+    """Note each file's full path in the store, since the record does not keep it."""
     for name, state in dependencies.items():
         if Path(name).is_absolute() and state not in (ABSENT, FOLDER):
             _note_of(Path(name).name, state, store).write_bytes(os.fsencode(name))
 
 
 def edited(opened: Mapping[str, str] | None, files: Files, store: Path) -> list[str]:
-    """Those of a recorded cell's files that are known to have changed. No user's code is run."""
+    """Return those of a recorded cell's files that are known to have changed. No code is run."""
     sources, changed = sources_among(files), []
-    for label, states in (opened or {}).items() if sources else ():
+    if not (sources and opened):
+        return []
+    for label, states in opened.items():
         for state in states.split():
             with suppress(OSError):  # the cell was computed on another machine
                 path = str(sources[0].folder / label)
@@ -100,7 +108,10 @@ def _note_of(name: str, state: str, store: Path) -> Path:
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """Without `..`, unless that follows a link, where only the file system knows what it means."""
+    """Return an absolute path without `..`.
+
+    Links are kept, unless a `..` comes after one. Only the file system knows where that leads.
+    """
     plain = os.path.abspath(path)  # noqa: PTH100  # Path.resolve would follow every link
     through_link = ".." in Path(path).parts and os.path.realpath(plain) != os.path.realpath(path)
     return Path(os.path.realpath(path) if through_link else plain)

@@ -1,4 +1,4 @@
-"""A hash of a live function or class, and of all that it uses, which is the same in any session."""
+"""Hash a function or class and all that it uses, with the same result in every process."""
 
 import hashlib
 import sys
@@ -12,7 +12,7 @@ import numpy as np
 
 from .libraries import is_library
 
-# These say where a class was written, or are filled in as it is used.
+# These attributes say where a class was written, or are filled in as it is used. They are ignored.
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__"),
     *("_abc_impl", "__dataclass_fields__", "__dataclass_params__", "__annotations__"),
@@ -24,20 +24,20 @@ class Fingerprint:
     def __init__(self, target: object) -> None:
         self.modules: set[types.ModuleType] = set()
         """The user's modules in which its functions and classes were defined."""
-        self._open: list[int] = []
+        self._in_progress: list[int] = []
         self._done: dict[int, tuple[object, str]] = {}  # holds each object, so no id is used again
         self.digest = self._hash(target)
 
     def _hash(self, value: Any) -> str:
         if type(value) in _PLAIN:
             return hashlib.sha256(repr(value).encode()).hexdigest()
-        if id(value) in self._open:
-            return f"cycle {self._open.index(id(value))}"
+        if id(value) in self._in_progress:
+            return f"cycle {self._in_progress.index(id(value))}"
         if id(value) not in self._done:
-            self._open.append(id(value))
+            self._in_progress.append(id(value))
             parts = [type(value).__name__, *map(self._hash, self._parts(value))]
             self._done[id(value)] = value, hashlib.sha256(" ".join(parts).encode()).hexdigest()
-            self._open.pop()
+            self._in_progress.pop()
         return self._done[id(value)][1]
 
     def _parts(self, value: Any) -> Iterator[Any]:
@@ -70,7 +70,7 @@ class Fingerprint:
         if is_library(function.__code__.co_filename):
             yield from (function.__module__, function.__qualname__)
             return
-        self._is_users(function.__module__)
+        self._is_users(function.__module__)  # notes the module
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
         yield vars(function)
         names = sorted(set(names_in(function.__code__)))
@@ -101,6 +101,7 @@ class Fingerprint:
                 yield from (list(part) if isinstance(part, Iterator) else part for part in recipe)
 
     def _is_users(self, name: str | None) -> bool:
+        """Whether a module is the user's, and not a library. If it is, it is added to `modules`."""
         module = sys.modules.get(name or "")
         if module is None or name == "__main__":
             return True
@@ -113,6 +114,7 @@ class Fingerprint:
 
 
 def names_in(code: types.CodeType) -> Iterator[str]:
+    """Yield the global and attribute names that some code uses, nested functions included."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):

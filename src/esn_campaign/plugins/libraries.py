@@ -28,12 +28,12 @@ def _library_prefixes() -> tuple[str, ...]:
 
 
 def is_library(path: str) -> bool:
-    """`path` is absolute, or is the file name of a piece of code."""
+    """Whether a file is not the user's. `path` is absolute, or is a code object's file name."""
     return path.startswith("<frozen") or f"{path}{os.sep}".startswith(_library_prefixes())
 
 
 def package_of(path: Path) -> str | None:
-    """The installed package that a file belongs to, unless every cell's key covers it already."""
+    """Return the installed package that a file belongs to, unless cell keys cover it already."""
     for folder in _package_folders():
         if folder in path.parents:
             parts = [part for part in path.relative_to(folder).parts if part != "__pycache__"]
@@ -44,7 +44,7 @@ def package_of(path: Path) -> str | None:
 
 @functools.cache
 def package_digest(name: str) -> str:
-    """A hash of its code and data, since a lab's own package often changes within one version."""
+    """Hash a package's code and data, since a lab's own package often changes within a version."""
     spec = importlib.util.find_spec(name)
     if spec is None:
         return "absent"

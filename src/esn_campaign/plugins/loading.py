@@ -75,14 +75,14 @@ class Code:
                 raise self._failure(error) from error
 
     def fault(self, message: str, function: Any = None) -> CellError:
-        """An error about what the code returned, placed at `function` or else at its definition."""
+        """Return an error about a returned value, at the line of `function` or the plug-in."""
         code = getattr(function, "__code__", None)
         if code and not is_library(code.co_filename):
             return CellError(f"{self.place(code.co_filename, code.co_firstlineno)}: {message}")
         return CellError(f"{self.definition.place}: {message}")
 
     def place(self, filename: str, line: int | None) -> str:
-        """A line of the user's, with no path of this machine."""
+        """Name a line of the user's code, without any path of this machine."""
         path, folder = Path(filename), self.source.folder
         if path.is_relative_to(folder):
             return f"{path.relative_to(folder).as_posix()}, line {line}"
@@ -91,6 +91,7 @@ class Code:
         return f"{path.name}, line {line}"
 
     def _failure(self, error: BaseException) -> CellError:
+        """Turn an exception into a `CellError` at the innermost line of the user's code."""
         frames = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
         if isinstance(error, SyntaxError) and error.filename:
             frames.append((error.filename, error.lineno or 1))
@@ -110,7 +111,7 @@ class Code:
         if isinstance(self.source, Captured):
             return pickle.loads(self.source.content)
         path = absolute(self.source.path)
-        # It may take its file's name, as on import, unless that would hide another module.
+        # The module is named after its file, as on import, unless that would hide another one.
         taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
         module = types.ModuleType(f"{path.stem}_plugin" if taken else path.stem)
         module.__file__ = str(path)
@@ -119,8 +120,9 @@ class Code:
         return getattr(module, self.definition.name)
 
     def _unpack(self, files: Files, name: str) -> Source:
-        """Files that lie in no folder, such as a saved model's, are run from a copy."""
+        """Write files that are only in memory, such as a saved model's, to a temporary folder."""
         self._scratch = tempfile.TemporaryDirectory()
+        # The folder is nested deeply enough for paths with `..` to stay inside the copy.
         depth = max(Path(each).parts.count("..") for each in files)
         folder = Path(self._scratch.name, *["campaign"] * depth)
         source = Source(name, files[name].content, folder=folder)
@@ -135,6 +137,7 @@ class Code:
 
 @contextmanager
 def _global_generators(seed: int) -> Iterator[None]:
+    """Seed `np.random` and `random` for the block, and restore them afterwards."""
     with _lock:
         numpy_state, python_state = np.random.get_state(), random.getstate()
         np.random.seed(seed % 2**32)

@@ -14,7 +14,10 @@ from .source import Source
 
 @dataclass(frozen=True, kw_only=True)
 class Captured(Source):
-    """Its content is a pickle, whose bytes vary between sessions. Its digest does not."""
+    """A Python object as a file.
+
+    Its content is a pickle, whose bytes vary between processes, so its digest is a fingerprint.
+    """
 
     fingerprint: str
     definition: Definition
@@ -25,7 +28,7 @@ class Captured(Source):
 
 
 def capture(target: Callable[..., Any]) -> Captured:
-    """The object as it is now. Its `name` is the value for `file` in the settings."""
+    """Pickle the object as it is now. The result's `name` is the value for the setting `file`."""
     from .fingerprint import Fingerprint
     from .pickling import pickle_by_value
 

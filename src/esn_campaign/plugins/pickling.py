@@ -1,4 +1,4 @@
-"""Pickle a live function or class, so that workers run what is in memory, not on disk."""
+"""Pickle a function or class by value, so that workers run the code that is in memory."""
 
 import functools
 import io
@@ -26,7 +26,7 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
 
 
 def pickle_by_value(target: object, modules: Iterable[types.ModuleType]) -> bytes:
-    """All that `target` uses from `modules` goes into the pickle too."""
+    """Pickle `target`, together with all that it uses from `modules`."""
     registered = cloudpickle.list_registry_pickle_by_value()
     added = [module for module in modules if module.__name__ not in registered]
     for module in added:

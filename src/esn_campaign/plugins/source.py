@@ -32,7 +32,7 @@ class Source(File):
         return self.locate(self.name)
 
     def locate(self, name: str) -> Path:
-        """Where a file lies that the campaign names."""
+        """Return the path of a file that the campaign names."""
         name = name.replace("\\", "/")
         if self.home and name.startswith("~/"):
             return self.home / name[2:]
@@ -42,7 +42,7 @@ class Source(File):
 
 
 def sources_among(files: Files) -> list[Source]:
-    """Empty unless these are the files of an experiment that runs users' code."""
+    """Return the plug-ins' own files. There are none unless the experiment runs users' code."""
     return [file for file in files.values() if isinstance(file, Source)]
 
 
@@ -56,8 +56,11 @@ def syntax_tree(source: File) -> ast.Module:
         raise InputError(f"{source.name}, line {line}: {cause}. Correct the Python.") from None
 
 
-def companions(source: File, read: Reader, texts: Iterable[str]) -> list[File]:
-    """The modules that it imports from beside it, and the files that they or `texts` name."""
+def files_used_by(source: File, read: Reader, texts: Iterable[str]) -> list[File]:
+    """Return the modules that a plug-in imports from its folder, and the files that they name.
+
+    A file counts as named if its name is a string in their source, or is one of `texts`.
+    """
     found, waiting = {source.name: source}, [source]
     folder = PurePosixPath(source.name).parent
     while waiting:
@@ -74,7 +77,7 @@ def companions(source: File, read: Reader, texts: Iterable[str]) -> list[File]:
 
 
 def _strings(source: File) -> Iterator[str]:
-    """Absolute paths are left out, since a record names these files."""
+    """Yield the strings in a source file, except absolute paths, which a record may not hold."""
     for node in ast.walk(syntax_tree(source)):
         text = node.value if isinstance(node, ast.Constant) else None
         if isinstance(text, str) and not Path(text).is_absolute():
@@ -82,7 +85,7 @@ def _strings(source: File) -> Iterator[str]:
 
 
 def _imported_paths(source: File, folder: PurePosixPath) -> Iterator[str]:
-    """Every file beside the plug-in that an import statement of `source` could mean."""
+    """Yield every file beside the plug-in that an import statement of `source` could mean."""
     for node in ast.walk(syntax_tree(source)):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue

@@ -1,4 +1,4 @@
-"""The working folder and the modules that one plug-in sees, and no other code does."""
+"""Give a plug-in its own working folder and modules, which no other code sees."""
 
 import os
 import sys
@@ -15,13 +15,16 @@ _HOME = "USERPROFILE" if os.name == "nt" else "HOME"
 
 
 class Surroundings:
-    """Entered for every step of a free run, so it does little unless something was imported."""
+    """One plug-in's working folder, module path and imported modules.
+
+    It is entered for every step of a free run, so it does little unless something was imported.
+    """
 
     def __init__(self, source: Source) -> None:
         self._folder, self._home = str(absolute(source.path).parent), source.home
         self._module_path = [self._folder, *map(str, source.module_folders), *sys.path]
-        self._modules: dict[str, types.ModuleType] = {}
-        self._others: set[str] = set()
+        self._modules: dict[str, types.ModuleType] = {}  # the user's, which the plug-in imported
+        self._others: set[str] = set()  # the names of all other loaded modules
 
     @contextmanager
     def entered(self) -> Iterator[None]:
@@ -46,15 +49,18 @@ class Surroundings:
             sys.modules.update(hidden)
 
     def _withdraw_modules(self) -> None:
-        """So that an edited helper, or another plug-in's of the same name, is loaded afresh."""
+        """Take the user's modules out of `sys.modules`.
+
+        An edited module, or another plug-in's module of the same name, is then loaded afresh.
+        """
         if len(sys.modules) != len(self._others) + len(self._modules):
             new = {name: sys.modules[name] for name in sys.modules.keys() - self._others}
-            self._modules = {name: module for name, module in new.items() if _is_own(module)}
+            self._modules = {name: module for name, module in new.items() if _is_users(module)}
         for name in self._modules:
             sys.modules.pop(name, None)
 
 
-def _is_own(module: object) -> bool:
+def _is_users(module: object) -> bool:
     with suppress(TypeError, KeyError, StopIteration):
         members = vars(module)
         file = members.get("__file__")

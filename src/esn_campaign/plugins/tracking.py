@@ -1,4 +1,4 @@
-"""See what users' code really opens, lists and imports, through Python's audit events."""
+"""Note what users' code opens, lists and imports as it runs, through Python's audit events."""
 
 import functools
 import importlib.util
@@ -71,7 +71,7 @@ class Tracker:
 
 @contextmanager
 def collecting() -> Iterator[Dependencies]:
-    """Yields a mapping that is filled, on leaving, with the dependencies of the plug-ins used."""
+    """Yield a dict that is filled, when the block ends, with the plug-ins' dependencies."""
     trackers: list[Tracker] = []
     dependencies: Dependencies = {}
     token = _trackers.set(trackers)
@@ -87,12 +87,12 @@ def collecting() -> Iterator[Dependencies]:
 
 @functools.cache
 def _install_hook() -> None:
-    """Only once users' code runs, since a hook can never be removed."""
+    """Install the audit hook. This waits until users' code runs, as a hook cannot be removed."""
     sys.addaudithook(_audit)
 
 
 def _audited_stat(path: Any, **options: Any) -> os.stat_result:
-    """Python raises no event for `exists` and its like, which all come down to this."""
+    """Stand in for `os.stat`, which `exists` and its like call, and which raises no event."""
     _audit("os.stat", (path,))
     return _plain_stat(path, **options)
 
@@ -101,9 +101,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if (event in _READS or event in _LISTS) and _watching and not hasattr(_inside_hook, "busy"):
         _inside_hook.busy = True
         try:
-            with suppress(
-                TypeError, ValueError, OSError
-            ):  # such as a descriptor in place of a path
+            # The argument may not be a path at all, but a file descriptor, for example.
+            with suppress(TypeError, ValueError, OSError):
                 _watching[-1].note(event, arguments)
         finally:
             del _inside_hook.busy

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Layout(NamedTuple):
-    """Where a file keeps its table. What is not given is found."""
+    """Where in a file its table is, and how it is written. What is not given is detected."""
 
     separator: str | None = None
     decimal: str | None = None
@@ -26,15 +26,16 @@ class Layout(NamedTuple):
 
 
 def read_table(file: File, layout: Layout | None = None) -> "Table":
+    """Return the file's table. It is shared between callers, so do not change it."""
     from .formats import parse_table
 
     return file.parsed(parse_table, layout or Layout())
 
 
 def read_array(file: File, key: str | None = None) -> Any:
-    """A NumPy array of any rank, or a SciPy sparse array if it was saved as one. Do not change it.
+    """Return the file's NumPy array, or its SciPy sparse array.
 
-    A table gives (rows, columns), with NaN for gaps.
+    Do not change it. A table gives an array shaped (rows, columns), with NaN for gaps.
     """
     from .formats import parse_array
 

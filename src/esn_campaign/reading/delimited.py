@@ -1,4 +1,8 @@
-"""Read a text table: learn its form from a sample, find where the data starts, and call pandas."""
+"""Read a text table, such as a CSV file.
+
+A sample of its rows shows the separator and which columns hold numbers. That tells where the data
+starts, and pandas then reads it.
+"""
 
 import io
 import re
@@ -10,7 +14,7 @@ import pandas as pd
 
 from ..errors import InputError, quoted
 from . import Layout
-from .header import find_doubt, find_header
+from .header import find_ambiguity, find_header
 from .lines import Lines
 from .sample import Sample, split
 from .table import Table
@@ -32,8 +36,8 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
             f"{name}: No column of numbers was found. Save a table with one row a step. Set "
             "`separator` if something unusual divides its cells, or `skip_lines` if it starts late."
         )
-    if doubt := find_doubt(sample, top, above, headers, bool(stated)):
-        row, fault = doubt
+    if ambiguity := find_ambiguity(sample, top, above, headers, bool(stated)):
+        row, fault = ambiguity
         raise InputError(f"{name}, line {lines.numbers[row]}: {quoted(top[row])} {fault}")
     if sample.separator == " ":  # pandas does not split at a no-break space
         lines = lines._replace(data=lines.data.replace("\u00a0".encode(), b" "))
@@ -43,7 +47,7 @@ def parse_delimited(name: str, content: bytes, layout: Layout) -> Table:
 
 
 def _middle(lines: Lines) -> list[str]:
-    """Titles lie at the top and notes at the bottom, so the rest shows the table's form."""
+    """Return lines from the middle of the file, away from titles above and notes below."""
     affordable = _SAMPLE_BYTES * len(lines.numbers) // (len(lines.data) + 1)
     texts = lines.spread(min(max(affordable, 20), _SAMPLE_LINES))
     filled = [line for line in texts if line.strip(",;| \t")]
@@ -58,13 +62,13 @@ def _without_comments(lines: Lines, sample: Sample) -> Lines:
         text = line[0].decode().strip()
         return line[0] if text and not sample.is_comment(text) else b""
 
-    if sum(sample.numeric) > 1:  # an empty line is then no row; beside one number it is a gap
+    if sum(sample.numeric) > 1:  # drop empty lines too; with one column of numbers they are gaps
         return lines.replace(rb"\n(?:#.*| *(?=\n))", unless_comment)
     return lines.replace(rb"\n#.*", unless_comment) if b"#" in lines.data else lines
 
 
 def _cells(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.DataFrame:
-    """Every line must give one row, with a cell for each column."""
+    """Read the data's lines, and refuse any that do not give one cell for each column."""
     width, separator = len(sample.columns), sample.separator
 
     def refusal(row: int | None = None) -> InputError:
@@ -97,7 +101,7 @@ def _cells(name: str, lines: Lines, sample: Sample, mark: str | None) -> pd.Data
 
 
 def _read_csv(lines: Lines, sample: Sample, mark: str | None, width: int) -> pd.DataFrame:
-    """Columns of plain numbers are converted at once. The others stay text until they are used."""
+    """Convert the columns of plain numbers, and leave the others as text until they are used."""
     spaced = sample.separator == " "
     decimal = "," if mark == "," and sample.separator != "," else "."
 
@@ -119,12 +123,12 @@ def _read_csv(lines: Lines, sample: Sample, mark: str | None, width: int) -> pd.
     def is_well_typed(column: "pd.Series[Any]", numeric: bool) -> bool:
         if not numeric:
             return bool(column.dtype == "str")
-        if column.dtype.kind == "f":  # while the decimal mark is in doubt, so is 1.002
+        if column.dtype.kind == "f":  # if the decimal mark is unknown, 1.002 may mean 1002
             return mark == decimal or not (column % 1 > 0).any()
         return column.dtype.kind in "iu"
 
     numeric = {at for at, is_numeric in enumerate(sample.numeric) if is_numeric}
-    cells = read(numeric, set())  # pandas reads text much faster if it is not told to
+    cells = read(numeric, set())  # pandas reads text much faster without `dtype=str`
     if wrong := {at for at in range(width) if not is_well_typed(cells[at], at in numeric)}:
         numeric -= wrong
         cells = read(numeric, wrong)

@@ -1,4 +1,4 @@
-"""Open each format with its usual library. None may unpickle, or unpack past the size limit."""
+"""Open each file format with its usual library, never unpickling or exceeding the size limit."""
 
 import gzip
 import io
@@ -38,13 +38,13 @@ def parse_table(file: File, layout: Layout) -> Table:
     content = unpacked(file)
     if suffix in (".parquet", ".pq"):
         return Table.of(_parquet(file.name, content), file.name)
-    if suffix in _WORKBOOKS:  # as text, since a sheet has titles and units just as a CSV file has
-        content = (
-            _sheet(file.name, content, layout.sheet).to_csv(header=False, index=False).encode()
-        )
+    if suffix in _WORKBOOKS:
+        # A sheet may have titles and units just as a CSV file does, so it is read as one.
+        sheet = _sheet(file.name, content, layout.sheet)
+        content = sheet.to_csv(header=False, index=False).encode()
         layout = layout._replace(separator=",", decimal=layout.decimal or ".")
     table = parse_delimited(file.name, content, layout)
-    # Where dates mark the rows, an empty line is no row. Elsewhere it is a gap.
+    # In a table with dates an empty line is dropped. In any other table it is a gap.
     return table.without_empty_rows() if date_columns(table) else table
 
 
@@ -63,6 +63,7 @@ def parse_array(file: File, key: str | None) -> Any:
 
 
 def unpacked(file: File) -> bytes:
+    """Return the file's content, decompressed if it is a gzip file."""
     if not file.content.startswith(b"\x1f\x8b"):
         return file.content
     with _opening(file.name, "a whole gzip file. Copy or compress it again"):
@@ -134,6 +135,7 @@ def _sheet(name: str, content: bytes, sheet: str | None) -> pd.DataFrame:
 
 
 def _choose(name: str, setting: str, wanted: str | None, choices: Sequence[str]) -> str:
+    """Return the sheet or array that `setting` names, or the only one that there is."""
     if not choices:
         raise InputError(f"{name}: It holds no table or plain array of numbers. Save one in it.")
     if wanted is None and len(choices) == 1:
@@ -160,7 +162,7 @@ def _check_size(name: str, size: int) -> None:
 
 @contextmanager
 def _opening(name: str, expected: str, extra: str = "") -> Iterator[None]:
-    """The libraries raise errors of many types for a damaged file."""
+    """Turn any error from opening a damaged file into "This is not `expected`"."""
     try:
         yield
     except (InputError, MemoryError):

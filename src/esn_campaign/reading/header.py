@@ -9,7 +9,7 @@ from .time_columns import is_time_name
 
 
 def find_header(sample: Sample, top: list[str]) -> tuple[int, list[list[str]]]:
-    """The number of lines above the data, and those that could name it, the likeliest first."""
+    """Return the number of lines above the data, and the possible headers, likeliest first."""
     headers: list[list[str]] = []
     above = 0
     for line in top:
@@ -21,18 +21,21 @@ def find_header(sample: Sample, top: list[str]) -> tuple[int, list[list[str]]]:
         above += 1
         if any(names := _names(sample, text, cells)):
             headers.insert(0, names)
-    # Names are words, where units and an instrument's settings often are not.
+    # Prefer a line that names a time, then the one with most words. Units are often not words.
     headers.sort(key=lambda h: (-any(map(is_time_name, h)), -sum(c[:1].isalpha() for c in h)))
     return above, headers
 
 
-def find_doubt(
+def find_ambiguity(
     sample: Sample, top: list[str], above: int, headers: list[list[str]], separator_stated: bool
 ) -> tuple[int, str] | None:
-    """A line at the start of the data that can be read in two ways, and what to do about it."""
+    """Find a line near the start of the data that can be read in two ways.
+
+    Returns its index in `top` and the rest of a message about it, or None.
+    """
     pairs = all(re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", ",".join(row)) for row in sample.rows)
-    settled = separator_stated or any(len(names) == 2 for names in headers)
-    if pairs and sample.separator == "," and len(sample.columns) == 2 and not settled:
+    is_decided = separator_stated or any(len(names) == 2 for names in headers)
+    if pairs and sample.separator == "," and len(sample.columns) == 2 and not is_decided:
         return above, (
             "could be one number with a decimal comma, or two columns. "
             'Say which: `separator: ";"` for one, or `","` for two.'
@@ -64,7 +67,7 @@ def _may_be_data(sample: Sample, cells: list[str], headers: list[list[str]]) -> 
     def like_data(cell: str, column: tuple[str, ...]) -> bool:
         if not cell.isdecimal():
             return is_number(cell)
-        # Whole numbers serve as names too, and 1 as a unit.
+        # A whole number could also be a column's name, and 1 could be a unit.
         alike = any(each.isdecimal() and len(each) == len(cell) for each in column)
         return alike or not (named or cell == "1")
 
@@ -73,7 +76,10 @@ def _may_be_data(sample: Sample, cells: list[str], headers: list[list[str]]) -> 
 
 
 def _is_numbering(sample: Sample, cells: list[str]) -> bool:
-    """pandas names columns 0, 1, 2, … One or two such cells could be data, if others are."""
+    """Whether the cells are 0, 1, 2, …, which pandas writes for unnamed columns.
+
+    One or two such cells are taken as data if the columns below hold whole numbers too.
+    """
     names = cells[1:] if cells[:1] == [""] else cells
     if not names or names != list(map(str, range(len(names)))):
         return False
@@ -81,7 +87,7 @@ def _is_numbering(sample: Sample, cells: list[str]) -> bool:
 
 
 def _may_be_names(sample: Sample, cells: list[str]) -> bool:
-    """Whether whole numbers, such as wavelengths, stand above fractions with fewer digits."""
+    """Whether the cells are whole numbers, such as wavelengths, above smaller fractions."""
     pairs = [(cell, column) for cell, column in zip(cells, sample.columns, strict=False) if cell]
     return len({cell for cell, _ in pairs}) > 1 and all(
         cell.isdecimal()
@@ -92,7 +98,7 @@ def _may_be_names(sample: Sample, cells: list[str]) -> bool:
 
 
 def _names(sample: Sample, line: str, cells: list[str]) -> list[str]:
-    """Those that a line above the data gives. A title does not fit the table, and has none."""
+    """Return the column names in a line above the data. A title is too short, and gives none."""
     width = sample.filled_width
     if sample.separator == " " and len(cells) > width:  # the names have spaces of their own
         cells = re.split(r"\s{2,}|\t", line.strip())

@@ -1,4 +1,4 @@
-"""A text file's rows, one to a line, each with the number that an editor shows for it."""
+"""The lines of a text file, one for each row, with the line numbers that an editor shows."""
 
 import io
 import re
@@ -17,10 +17,11 @@ _ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 
 class Lines(NamedTuple):
     data: bytes  # in UTF-8, with a break after every line
-    numbers: Array
+    numbers: Array  # each line's number in the original file
 
     @classmethod
     def of(cls, content: bytes, name: str, skip: int) -> "Lines":
+        """Decode a file, drop its first `skip` lines, and join quoted cells that span lines."""
         text = decode(content, name)
         # A large file is copied only if it needs a change.
         data = content if text.isascii() and len(text) == len(content) else text.encode()
@@ -30,7 +31,11 @@ class Lines(NamedTuple):
         if not re.fullmatch(rb"[^\x1a \t\n]\n", data[-2:]):
             data = data.rstrip(b"\x1a \t\n") + b"\n"
         lines = cls(data, np.arange(1, data.count(b"\n") + 1, dtype=np.int32)).after(skip)
-        return lines if lines.open_quote() is None else lines.replace(_QUOTED_CELL, _in_one_line)
+        return (
+            lines
+            if lines.open_quote() is None
+            else lines.replace(_QUOTED_CELL, _without_line_breaks)
+        )
 
     def texts(self) -> Iterator[str]:
         return (line.decode().removesuffix("\n") for line in io.BytesIO(self.data))
@@ -39,9 +44,10 @@ class Lines(NamedTuple):
         return next(islice(self.texts(), row, None), "")
 
     def spread(self, count: int) -> list[str]:
-        """About so many lines, from all along the file."""
+        """Return about `count` lines, evenly spread over the file."""
         if len(self.numbers) <= 10 * count:
-            return list(self.texts())[:: len(self.numbers) // count | 1]
+            stride = (len(self.numbers) // count) | 1  # odd, in case two kinds of line alternate
+            return list(self.texts())[::stride]
         stream, found = io.BytesIO(self.data), []
         for place in range(0, len(self.data), len(self.data) // count):
             stream.seek(place)
@@ -50,22 +56,26 @@ class Lines(NamedTuple):
         return found
 
     def after(self, count: int) -> "Lines":
+        """Return the lines without the first `count`."""
         start = sum(map(len, islice(io.BytesIO(self.data), count)))
         return Lines(self.data[start:], self.numbers[count:])
 
     def open_quote(self) -> int | None:
-        """The first row that has an odd number of quotes."""
+        """Return the first row that has an odd number of quotes, or None."""
         if b'"' not in self.data:
             return None
         unpaired = self.data.translate(None, _ALL_BUT_QUOTES_AND_BREAKS).replace(b'""', b"")
         return unpaired.index(b'"') if b'"' in unpaired else None
 
     def replace(self, pattern: bytes, change: Callable[[re.Match[bytes]], bytes]) -> "Lines":
-        """`change` returns a match as it is, or without any of its line breaks."""
+        """Apply `change` to each match, and drop the numbers of the lines that disappear.
+
+        `change` must return the match either unchanged or without any of its line breaks.
+        """
         lost: list[int] = []
         row = place = 0
 
-        def noting(match: re.Match[bytes]) -> bytes:
+        def change_and_note(match: re.Match[bytes]) -> bytes:
             nonlocal row, place
             if (new := change(match)) != match[0]:
                 row += self.data.count(b"\n", place, match.start())
@@ -73,12 +83,16 @@ class Lines(NamedTuple):
                 lost.extend(range(row + 1, row + 1 + match[0].count(b"\n")))
             return new
 
-        data = re.sub(pattern, noting, self.data)
+        data = re.sub(pattern, change_and_note, self.data)
         return Lines(data, np.delete(self.numbers, lost)) if lost else self
 
 
-def _in_one_line(cell: re.Match[bytes]) -> bytes:
-    """Unless what follows a break starts like a row: then the quote was left open by mistake."""
+def _without_line_breaks(cell: re.Match[bytes]) -> bytes:
+    """Replace the line breaks in a quoted cell with spaces.
+
+    If the text after a break starts like a row, the quote was left open by mistake. The cell is
+    then kept as it is, to be refused later.
+    """
     if b"\n" not in cell[0]:
         return cell[0]
     before = cell.string[cell.string.rfind(b"\n", 0, cell.start()) + 1 : cell.start()]

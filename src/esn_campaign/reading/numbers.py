@@ -1,4 +1,4 @@
-"""Numbers as people write them: either decimal mark, grouped thousands, a unit, marked gaps."""
+"""Read numbers as people write them, with either decimal mark, grouped thousands or a unit."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,10 +11,12 @@ from ..numerics.arrays import Float64
 
 GAP_MARKS = frozenset({"", "na", "n/a", "nan", "null", "none", "?", "-", "--", "–", "—"})
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0¡¿]+[!?])|Err:\d{3}", re.I)
+# Typographic minus signs, spaces and points become plain ones, and apostrophes are dropped.
 _TIDY = str.maketrans("−–\u00a0\u202f\uff0e", "--  .", "'’")
 _UNIT = re.compile(
     r"[$€£¥₹] ?|(?<=\d) ?(%|‰|[$€£¥₹]|°[CF]?)$|(?<=\d) ?[A-Za-zµμΩ][A-Za-z/²³]{0,4}$"
 )
+# For each decimal mark, the pattern of a number. The other mark may group thousands.
 _WITH_MARK = {
     mark: re.compile(
         rf"[-+]?(([1-9]\d{{0,2}}([{group} ]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
@@ -24,7 +26,7 @@ _WITH_MARK = {
 
 
 class BadCellError(Exception):
-    """Its arguments are the cell, and what is wrong with it."""
+    """A cell is not a number. The arguments are the cell and what is wrong with it."""
 
 
 def is_gap(cell: str) -> bool:
@@ -51,20 +53,24 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark of the first number that can be read only one way."""
+    """Return the decimal mark of the first number that can be read in only one way."""
     telling = (_possible_marks(_without_unit(c)) for c in cells if "," in c or "." in c)
     return next((marks[0] for marks in telling if len(marks) == 1), None)
 
 
 def marked_values(missing: Iterable[str]) -> list[float]:
-    """The numbers among the marks of a gap, so that -1 also finds -1.0."""
+    """Return the numbers among the values that mark a gap, so that -1 also matches -1.0."""
     return [_read(each, _possible_marks(each)[0], "") for each in missing if is_number(each)]
 
 
 def to_numbers(cells: Sequence[str], stated: str | None, usual: str | None) -> Float64:
-    """`usual` is the decimal mark of the file's other numbers, if they show one."""
+    """Convert a column's cells, or raise `BadCellError`.
+
+    `stated` is the decimal mark that the user gave, and `usual` is that of the file's other
+    numbers. Either may be None.
+    """
     mark = stated or decimal_mark(cells) or usual
-    # A lone 1.002 is taken as a fraction, but not in a column that also has 998.
+    # 1.002 is taken as a fraction, unless the column also has 998, when it could mean 1002.
     if mark is None:
         hundreds = any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in cells)
         for cell in filter(is_quantity, cells):

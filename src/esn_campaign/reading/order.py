@@ -1,4 +1,4 @@
-"""The rows of a series must be its steps, each once and oldest first."""
+"""Check that a table's rows are the steps of one series, each once and oldest first."""
 
 import re
 import zoneinfo
@@ -12,7 +12,7 @@ from ..numerics.arrays import Array
 from .dates import date_columns
 from .numbers import is_word
 from .table import Table
-from .time_columns import is_clock_name, is_doubtful_name, is_time_name
+from .time_columns import is_ambiguous_name, is_clock_name, is_time_name
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.I)
 _AS_THEY_ARE = "To take the rows as they stand, set `check_dates: false`."
@@ -23,9 +23,9 @@ _REMEDY = (
 
 
 def tells_time(table: Table, at: int) -> bool:
-    """Whether a column of numbers is a time or a counter, and so no measurement."""
+    """Whether a column of numbers is a time or a row counter, and not a measurement."""
     name = table.names[at]
-    if is_time_name(name) and not is_doubtful_name(name):
+    if is_time_name(name) and not is_ambiguous_name(name):
         return True
     values = _numbers_if_any(table, at)
     steps = np.diff(values[np.isfinite(values)])
@@ -33,11 +33,11 @@ def tells_time(table: Table, at: int) -> bool:
         return False
     even = np.allclose(steps, steps[0], rtol=1e-3, atol=0)
     one_way = abs(np.sign(steps).sum()) > 0.9 * np.count_nonzero(steps)
-    return bool(even or (one_way and is_doubtful_name(name)))
+    return bool(even or (one_way and is_ambiguous_name(name)))
 
 
 def refuse_summaries(table: Table) -> None:
-    """A last row that is named as a total, or that is the sum of the others."""
+    """Refuse a row at the end that is labelled as a total, or is the sum of the others."""
     last = len(table.cells) - 1
     for at in range(table.width):
         if at not in table.plain:
@@ -53,36 +53,47 @@ def refuse_summaries(table: Table) -> None:
 
 
 def check_order(table: Table, used: Collection[int]) -> list[str]:
-    """Refuse disorder, and return remarks. A column in `used` is a measurement, by any name."""
+    """Refuse rows that are out of order, and return remarks on their dates.
+
+    A column in `used` is taken as a measurement, whatever its name.
+    """
     if table.dates is not None:
         return _check_dates(table, table.dates, used)
     unused = [at for at in range(table.width) if at not in used and table.is_numeric(at)]
     named = [at for at in unused if is_time_name(table.names[at])]
     clocks = [at for at in named if is_clock_name(table.names[at])]
-    first = table.names[0]
-    counters = [0] if 0 in unused and (len(first) < 2 or is_doubtful_name(first)) else []
-    for at in (clocks or named or counters)[:1]:
-        timed = bool(named) and tells_time(table, at)
-        times = _numbers_if_any(table, at)
-        if timed and np.isnan(times[-1]) and not np.isnan(times[:-1]).any():
-            raise table.refusal(-1, "This row has no time, and may be a summary. Remove it.")
-        if timed and np.isnan(times[0]) and is_word(str(table.cells[at].iloc[0])):
-            message = "This row has no time. If it holds units, pass over it with `skip_lines`."
-            raise table.refusal(0, message)
-        rows = np.flatnonzero(~np.isnan(times))
-        steps = np.diff(times[rows])
-        if (steps > 0).all() or not steps.any():
-            continue
-        if timed:
-            _refuse_several_series(table, times, [at, *used])
-        # `month` may go round, but it may not run backwards throughout, nor be a shuffled count.
-        sorted_steps = np.diff(np.sort(times[rows]))
-        shuffled = sorted_steps[0] > 0 and np.allclose(sorted_steps, sorted_steps[0], atol=0)
-        falling = (steps < 0).sum() > (steps > 0).sum() / 2
-        if (steps < 0).any() and (at in clocks or (timed and falling) or (shuffled and falling)):
-            row = rows[np.argmax(steps < 0) + 1]
-            raise table.refusal(row, f"The {table.title(at)} runs backwards. {_REMEDY}")
+    first_name = table.names[0]
+    if named:
+        at = (clocks or named)[0]
+        _check_numbered_rows(table, at, used, is_time=tells_time(table, at))
+    elif 0 in unused and (len(first_name) < 2 or is_ambiguous_name(first_name)):
+        _check_numbered_rows(table, 0, used, is_time=False)  # it may count the rows
     return []
+
+
+def _check_numbered_rows(table: Table, at: int, used: Collection[int], is_time: bool) -> None:
+    """Check the order of the rows by a column of numbers, which is a time or may be a counter."""
+    times = _numbers_if_any(table, at)
+    if is_time and np.isnan(times[-1]) and not np.isnan(times[:-1]).any():
+        raise table.refusal(-1, "This row has no time, and may be a summary. Remove it.")
+    if is_time and np.isnan(times[0]) and is_word(str(table.cells[at].iloc[0])):
+        message = "This row has no time. If it holds units, pass over it with `skip_lines`."
+        raise table.refusal(0, message)
+    rows = np.flatnonzero(~np.isnan(times))
+    steps = np.diff(times[rows])
+    if (steps > 0).all() or not steps.any():
+        return
+    if is_time:
+        _refuse_several_series(table, times, [at, *used])
+    # A clock may never go back. A cycle such as `month` may start again, but may not keep falling.
+    # Any other column is refused only if it looks like a count in the wrong order.
+    sorted_steps = np.diff(np.sort(times[rows]))
+    is_count = sorted_steps[0] > 0 and np.allclose(sorted_steps, sorted_steps[0], atol=0)
+    often_falls = (steps < 0).sum() > (steps > 0).sum() / 2
+    is_clock = is_clock_name(table.names[at])
+    if (steps < 0).any() and (is_clock or (often_falls and (is_time or is_count))):
+        row = rows[np.argmax(steps < 0) + 1]
+        raise table.refusal(row, f"The {table.title(at)} runs backwards. {_REMEDY}")
 
 
 def _check_dates(table: Table, dates: Array, used: Collection[int]) -> list[str]:
@@ -122,7 +133,7 @@ def _check_dates(table: Table, dates: Array, used: Collection[int]) -> list[str]
 
 
 def _clocks_went_back(dates: Array, row: int) -> bool:
-    """Whether this row and the one before lie in an hour that some time zone has twice."""
+    """Whether the end of summer time, in some time zone, explains a step back at this row."""
     pair = [pd.Timestamp(each).to_pydatetime(warn=False) for each in dates[row - 1 : row + 1]]
     hourly = (dates[row - 1] - dates[max(row - 3, 0)]) <= np.timedelta64(2, "h")
     if not hourly or (dates == dates[row]).sum() > 2 or abs(pair[0] - pair[1]).days:
@@ -138,7 +149,7 @@ def _clocks_went_back(dates: Array, row: int) -> bool:
 
 
 def _refuse_several_series(table: Table, times: Array, taken: Collection[int]) -> None:
-    """Look for a column, such as a sensor's name, within whose groups time does run forwards."""
+    """Refuse the table if some column, such as a sensor's name, splits it into orderly series."""
     for at in range(table.width):
         if at in taken or is_time_name(table.names[at]):
             continue
@@ -154,7 +165,7 @@ def _refuse_several_series(table: Table, times: Array, taken: Collection[int]) -
 
 
 def _numbers_if_any(table: Table, at: int) -> Array:
-    """A column that is not used may hold anything."""
+    """Return a column with NaN for all that is not a number. An unused one may hold anything."""
     try:
         return table.numbers(at)
     except InputError:

@@ -1,4 +1,4 @@
-"""Where in a file a task's steps came from, so that what was measured with them can be found."""
+"""Which rows and columns of a file a task uses, so that a device's states can be found there."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from . import Layout
 class Origin(NamedTuple):
     path: str
     layout: Layout
-    rows: range  # of the table, from 0: step t has `rows.step` rows, from rows[t] on
+    rows: range  # step t is the `rows.step` rows of the table from rows[t] on, counted from 0
     training: int  # how many steps, warm-up included, come before the first test row
     inputs: tuple[int, ...]  # columns of the table, from 0
     targets: tuple[int, ...] = ()

@@ -27,13 +27,17 @@ class Sample:
 
     @classmethod
     def of(cls, lines: list[str], separator: str) -> "Sample":
+        """Split the lines, and keep those that have the most common number of cells."""
         rows = [split(line, separator) for line in lines]
         width = Counter(map(len, rows)).most_common(1)[0][0]
         return cls([cells for cells in rows if len(cells) == width], separator)
 
     @classmethod
     def with_any_separator(cls, lines: list[str], top: list[str]) -> "Sample":
-        """Commas and spaces come last, since numbers and dates have them too."""
+        """Detect the separator.
+
+        Commas and spaces are tried last, as numbers and dates have them.
+        """
         for separator in ";\t|":
             sample = cls.of(lines, separator)
             if len(sample.columns) > 1 and any(sample.numeric):
@@ -51,6 +55,7 @@ class Sample:
 
     @cached_property
     def numeric(self) -> list[bool]:
+        """For each column, whether most of its cells are numbers."""
         return [mostly_numbers(column) for column in self.columns]
 
     @cached_property
@@ -59,10 +64,11 @@ class Sample:
 
     @cached_property
     def filled_width(self) -> int:
+        """The number of columns, without any empty ones at the end."""
         return max(at + 1 for at, column in enumerate(self.columns) if any(column))
 
     def is_comment(self, line: str) -> bool:
-        """A spreadsheet's error or a label may start with # too."""
+        """Whether a line is a comment. A spreadsheet's error or a label may start with # too."""
         if not line.startswith("#"):
             return False
         cells = split(line, self.separator)
@@ -70,7 +76,7 @@ class Sample:
         return not (labelled or is_gap(cells[0]))
 
     def is_data(self, cells: list[str]) -> bool:
-        """Whether a row is dated like the others, or else has numbers where they have."""
+        """Whether a row has a date like the sample's, or numbers where the sample has them."""
         for at, (cell, usual) in enumerate(zip(cells, self.rows[0], strict=False)):
             if not self.numeric[at] and _form(usual).count("0") > 1:
                 if _form(cell) == _form(usual) and len(cells) >= self.filled_width:
@@ -86,7 +92,10 @@ class Sample:
 
 
 def _commas_belong_to_numbers(by_spaces: Sample, top: list[str]) -> bool:
-    """As in `0,5 20,1`, but not in `1, 20` or `1 Jan 2021,20`, nor below `date,value`."""
+    """Whether the commas are decimal marks in a table that is separated by spaces.
+
+    They are in `0,5 20,1`. They are not in `1, 20` or `1 Jan 2021,20`, or below `date,value`.
+    """
     cells = list(chain.from_iterable(by_spaces.rows))
     above = [word for line in top if line[:1] != "#" for word in line.split() if "," in word[:-1]]
     if "," in top[0] and any(map(is_word, cells)):
@@ -95,4 +104,5 @@ def _commas_belong_to_numbers(by_spaces: Sample, top: list[str]) -> bool:
 
 
 def _form(cell: str) -> str:
+    """Replace each run of digits with 0, so that dates of one format become equal."""
     return re.sub(r"\d+", "0", cell)

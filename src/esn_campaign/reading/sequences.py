@@ -1,4 +1,4 @@
-"""Files that hold whole sequences, as a table in which they lie end to end."""
+"""Read a file of whole sequences as one table, in which they follow each other."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -21,7 +21,11 @@ class Stacked(NamedTuple):
 
 
 def read_stacked(file: File, key: str | None, answers: tuple[str, ...]) -> Stacked | None:
-    """None for a plain table. `answers` may name further arrays of a .npz or .mat file."""
+    """Read a .ts file or a three-dimensional array.
+
+    Returns None for any other file. `answers` may name further arrays of a .npz or .mat file, which
+    hold the labels or targets.
+    """
     name = file.name.lower().removesuffix(".gz")
     if name.endswith(".ts"):
         from .ts import parse_ts
@@ -40,7 +44,7 @@ def read_stacked(file: File, key: str | None, answers: tuple[str, ...]) -> Stack
 def stack(
     name: str, steps: Array, lengths: Array, extra: Mapping[str, Array], places: Array, word: str
 ) -> Stacked:
-    """`places` has each sequence's line or number, and `word` says which."""
+    """Make the table. `places` has each sequence's line or number, and `word` says which."""
     channels = {f"channel_{at + 1}": column.astype(float) for at, column in enumerate(steps.T)}
     table = Table.of(pd.DataFrame({**channels, **extra}), name)
     table = replace(table, lines=np.repeat(places, lengths), place_word=word)
@@ -48,6 +52,7 @@ def stack(
 
 
 def _per_step(file: File, key: str, count: int, steps: int) -> Array:
+    """Read an array of labels or targets, with a value for every step of every sequence."""
     array = np.asarray(read_array(file, key), float)
     if array.size == count:
         return np.repeat(array.ravel(), steps)

@@ -29,16 +29,16 @@ class Table:
 
     name: str
     cells: pd.DataFrame  # each column holds numbers, dates or text
-    lines: Array  # the number of each row's line in the file, or else of the row
+    lines: Array  # for messages: each row's line in a text file, or else its own number
     headers: list[list[str]] = field(default_factory=list)  # the names, then units and the like
-    place_word: str = "row"
+    place_word: str = "row"  # what messages call those numbers
     decimal: str | None = None  # as the user stated it
     usual_decimal: str | None = None  # as the file's numbers show it
     _samples: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, data: Any, name: str) -> "Table":
-        """From a pandas DataFrame or Series, or an array shaped (rows,) or (rows, columns)."""
+        """Make a table of a DataFrame, a Series, or an array shaped (rows,) or (rows, columns)."""
         headers = []
         if isinstance(data, pd.DataFrame | pd.Series):
             frame = pd.DataFrame(data)
@@ -48,7 +48,9 @@ class Table:
             headers = [list(map(str, frame.columns))] if named else []
         elif np.ndim(data) in (1, 2) and not hasattr(data, "toarray"):
             array = np.asarray(data)  # MATLAB saves a vector as one row
-            frame = pd.DataFrame(array.T if len(array) == 1 else array, dtype=_wide(array))
+            frame = pd.DataFrame(
+                array.T if len(array) == 1 else array, dtype=_dtype_for_pandas(array)
+            )
         else:
             raise InputError(f"{name}: Give a dense array shaped (rows,) or (rows, columns).")
         if not frame.size:
@@ -63,8 +65,9 @@ class Table:
 
     @cached_property
     def names(self) -> list[str]:
-        """Empty for a column that has none."""
-        return [*(self.headers[0] if self.headers else []), *[""] * self.width][: self.width]
+        """Each column's name, which is empty if it has none."""
+        given = self.headers[0][: self.width] if self.headers else []
+        return given + [""] * (self.width - len(given))
 
     @cached_property
     def dates(self) -> Array | None:
@@ -86,6 +89,7 @@ class Table:
         return replace(self, cells=self.cells[~empty], lines=self.lines[~empty])
 
     def title(self, at: int) -> str:
+        """Name a column for a message."""
         return f"column {quoted(self.names[at]) if self.names[at] else at + 1}"
 
     def titles(self, columns: Sequence[int], most: int = 6) -> str:
@@ -93,14 +97,18 @@ class Table:
         return ", ".join(map(self.title, columns[:most])) + more
 
     def refusal(self, row: int, message: str) -> InputError:
+        """Return an error whose message starts with the file and the line of `row`."""
         return InputError(f"{self.name}, {self.place_word} {self.lines[row]}: {message}")
 
     def find_all(self, wanted: Sequence[str], setting: str) -> list[int]:
         return [at for each in wanted for at in self.find(each, setting)]
 
     def find(self, wanted: str, setting: str) -> list[int]:
-        """The column with this name, else with this number, else those that match the pattern."""
-        for spell in (str, _folded):
+        """Return the column with this name, or else this number, or those that match a pattern.
+
+        An error is reported as a problem with `setting`.
+        """
+        for spell in (str, folded_name):
             for header in self.headers:
                 names = enumerate(header[: self.width])
                 found = [at for at, name in names if spell(name) == spell(wanted)]
@@ -111,7 +119,7 @@ class Table:
                     raise SettingsError(Problem((setting,), f"{self.name} {fault}"))
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
             return [int(wanted) - 1]
-        for spell in (str, _folded):
+        for spell in (str, folded_name):
             pattern = spell(wanted).replace("[", "[[]")  # names have brackets for their units
             if found := [at for at, n in enumerate(self.names) if fnmatchcase(spell(n), pattern)]:
                 return found
@@ -122,14 +130,14 @@ class Table:
         raise SettingsError(Problem((setting,), message))
 
     def sample(self, at: int) -> list[str]:
-        """Cells from all along a column, as text and without the gaps."""
+        """Return cells from all along a column, as text and without the gaps."""
         if at not in self._samples:
             cells = self.cells[at].iloc[:: len(self.cells) // _SAMPLE_ROWS + 1].dropna()
             self._samples[at] = [cell for cell in map(str, cells) if not numbers.is_gap(cell)]
         return self._samples[at]
 
     def filled_columns(self) -> list[int]:
-        """All but an empty last one, which a separator at the end of each line makes."""
+        """Return all columns but an empty last one, which a separator at each line's end makes."""
         last = self.width - 1
         return list(range(self.width if self.names[last] or self.sample(last) else last))
 
@@ -139,7 +147,7 @@ class Table:
         return numbers.mostly_numbers(c for c in self.sample(at) if not _is_missing(c, missing))
 
     def is_text(self, at: int, missing: Sequence[str] = ()) -> bool:
-        """Whether it holds words or the like. Damaged numbers, such as (21) or <0.5, are none."""
+        """Whether a column holds text. One with malformed numbers, such as <0.5, does not."""
         if at in self.plain:
             return not self.is_numeric(at)
         cells = [cell for cell in self.sample(at) if not _is_missing(cell, missing)]
@@ -147,7 +155,7 @@ class Table:
         return not (damaged or self.is_numeric(at, missing))
 
     def numbers(self, at: int, missing: Sequence[str] = ()) -> Float64:
-        """A column with NaN for its gaps, which include the values in `missing`."""
+        """Return a column as numbers, with NaN for its gaps and for the values in `missing`."""
         if at in self.plain:
             values = np.asarray(self.plain[at], np.float64)
         else:
@@ -168,13 +176,16 @@ class Table:
     def categories(
         self, at: int, missing: Sequence[str] = (), match_case: bool | None = None
     ) -> tuple[Float64, list[str]]:
-        """Each row's category, counted as they first appear and NaN for a gap; and their names."""
+        """Return the number of each row's category, and the names of the categories.
+
+        They are numbered in the order in which they first appear. A gap is NaN.
+        """
         codes, cells = self._distinct(at)
         missing = [_category(each) for each in missing]
         spellings: dict[str, str] = {}
         keys: list[str | None] = []
         for code, name in enumerate(map(_category, cells)):
-            # Words such as "none" make good names, so fewer of them mark a gap here.
+            # "none" and "-" mark a gap among numbers, but could well name a category.
             gap = numbers.is_gap(name) and name.casefold() not in ("none", "-")
             if gap or _is_missing(name, missing):
                 keys.append(None)
@@ -198,16 +209,18 @@ class Table:
         return indices[codes], list(spellings.values())
 
     def _distinct(self, at: int) -> tuple[Array, list[str]]:
+        """Return a column's distinct cells as text, after each row's index among them."""
         codes, cells = pd.factorize(self.cells[at], use_na_sentinel=False)
         return codes, list(map(str, cells.tolist()))
 
 
-def _wide(array: Array) -> type | None:
-    """pandas cannot work on half precision, or on bytes in the other order."""
+def _dtype_for_pandas(array: Array) -> type | None:
+    """Convert numbers to float64, since pandas cannot use float16 or swapped byte order."""
     return np.float64 if array.dtype.kind in "fiub" else None
 
 
 def _typed(column: "pd.Series[Any]") -> Any:
+    """Convert a DataFrame's column to one of the three types that a table holds."""
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.to_timestamp()
     if column.dtype.kind == "m":
@@ -218,7 +231,7 @@ def _typed(column: "pd.Series[Any]") -> Any:
 
 
 def _category(cell: str) -> str:
-    """1 and 1.0 are one category, and so are the two ways to encode an accent."""
+    """Normalise a category's name, so that 1 equals 1.0 and an accent has one encoding."""
     if re.fullmatch(r"[-+]?\d{1,15}([.,]\d*)?([eE][-+]?\d+)?", cell):
         return f"{float(cell.replace(',', '.')) + 0.0:.15g}"
     return unicodedata.normalize("NFC", cell)
@@ -228,5 +241,6 @@ def _is_missing(cell: str, missing: Sequence[str]) -> bool:
     return any(cell.casefold() == each.casefold() for each in missing)
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
+    """Normalise a column's name, so that it matches however it was typed."""
     return str(fold(unicodedata.normalize("NFKC", name)))

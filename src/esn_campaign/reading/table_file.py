@@ -1,4 +1,4 @@
-"""The settings that say how to read a table, for whatever names one."""
+"""The settings that say how to read a table, shared by every kind that names one."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""Recognise the columns that tell the time or count the rows."""
+"""Recognise the names of columns that hold a time or count the rows."""
 
 import re
 
@@ -14,16 +14,16 @@ def _words(name: str) -> set[str]:
 
 
 def is_time_name(name: str) -> bool:
-    """Such as `unix_time`, `Time[s]` or `month`, but not `reaction_time`."""
+    """Whether it names a time, as `unix_time`, `Time[s]` and `month` do, unlike `reaction_time`."""
     words = _words(name) - _UNITS
     return bool(words) and words <= _CLOCKS | _CYCLES | _SYMBOLS
 
 
 def is_clock_name(name: str) -> bool:
-    """The name of a time that only goes forwards, where `month` may go round."""
+    """Whether it names a time that only goes forwards, unlike `month`, which starts again."""
     return is_time_name(name) and _words(name) - _UNITS <= _CLOCKS
 
 
-def is_doubtful_name(name: str) -> bool:
-    """One that a measurement may have too: `T` may be a temperature, and `NO` a gas."""
+def is_ambiguous_name(name: str) -> bool:
+    """Whether a measurement could have it too: `T` may be a temperature, and `NO` a gas."""
     return bool(_words(name)) and _words(name) - _UNITS <= _SYMBOLS | _COUNTERS

@@ -1,4 +1,4 @@
-"""The `.ts` format of the UEA and UCR archives: a line for each sequence."""
+"""Read the `.ts` format of the UEA and UCR archives, which has a line for each sequence."""
 
 import numpy as np
 

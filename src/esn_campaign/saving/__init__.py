@@ -1,1 +1,1 @@
-"""A trained model outside its campaign: its file, and its predictions for other data."""
+"""Save a trained model to a file, load it again, and predict other data with it."""

@@ -27,7 +27,7 @@ class Archive(NamedTuple):
     plugins: list[bytes]  # in the order in which the description names them
 
     def to_bytes(self) -> bytes:
-        """The same model always gives the same bytes."""
+        """Return the zip file. The same model always gives the same bytes."""
         text = json.dumps({"format": FORMAT, **self.description}, indent=1, ensure_ascii=False)
         members = {_DESCRIPTION: text.encode()}
         members |= {f"arrays/{name}.npy": _npy(array) for name, array in self.arrays.items()}
@@ -66,7 +66,7 @@ class Archive(NamedTuple):
 
 @contextmanager
 def refusing_damage(path: Path) -> Iterator[None]:
-    """The libraries raise errors of many types for a damaged file."""
+    """Turn any error from reading a damaged model file into one `InputError`."""
     try:
         yield
     except (InputError, PermissionError):
@@ -83,7 +83,7 @@ def _members(path: Path) -> dict[str, bytes]:
     with zipfile.ZipFile(path) as archive:
         listed = [member for member in archive.infolist() if not member.is_dir()]
         _check_size(f"{path}: Unpacked, it", sum(member.file_size for member in listed))
-        # Reading a stated number of bytes keeps to the limit, even if the statement is false.
+        # Read no more than each member's declared size, in case that is false.
         return {each.filename: archive.open(each).read(each.file_size) for each in listed}
 
 

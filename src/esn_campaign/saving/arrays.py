@@ -1,4 +1,4 @@
-"""A model as named arrays, and back."""
+"""Convert a model to named arrays, and back."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -26,8 +26,11 @@ _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def arrays_of(model: Model) -> dict[str, Array]:
-    """A field that is None is left out."""
-    groups = {"reservoir": _dense(model.reservoir.weights), "readout": model.readout.arrays()}
+    """Return the model's arrays, named `group/field`. A field that is None is left out."""
+    groups = {
+        "reservoir": _without_sparse(model.reservoir.weights),
+        "readout": model.readout.arrays(),
+    }
     groups |= {name: getattr(model, name)._asdict() for name in _GROUPS if getattr(model, name)}
     plain = {field.name for field in dataclasses.fields(model)} - {*groups, "features"}
     groups["model"] = {name: getattr(model, name) for name in sorted(plain)}
@@ -42,7 +45,10 @@ def arrays_of(model: Model) -> dict[str, Array]:
 def model_from(
     arrays: Mapping[str, Array], reservoir: Reservoir, readout: Readout, seed: int, files: Files
 ) -> Model:
-    """Raises `ValueError`, `KeyError` or `TypeError` if the arrays do not fit the settings."""
+    """Rebuild a model.
+
+    Raises `ValueError`, `KeyError` or `TypeError` if the arrays do not fit the settings.
+    """
     plain = _under("model", arrays)
     fields: dict[str, Any] = {name: a if a.ndim else a.item() for name, a in plain.items()}
     for name, group in _GROUPS.items():
@@ -65,8 +71,8 @@ def _under(group: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
 
 
-def _dense(weights: Weights) -> dict[str, Array]:
-    """A sparse matrix becomes the parts of its CSR form."""
+def _without_sparse(weights: Weights) -> dict[str, Array]:
+    """Replace each sparse matrix with the arrays of its CSR form. `_with_sparse` undoes this."""
     arrays: dict[str, Array] = {}
     for name, array in weights.items():
         if sparse.issparse(array):

@@ -1,4 +1,4 @@
-"""A table as CSV, with every digit. It is several times as fast as pandas' writer."""
+"""Write a table as CSV, with every digit. This is several times as fast as pandas' writer."""
 
 import re
 from collections.abc import Iterator

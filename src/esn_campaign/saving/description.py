@@ -1,4 +1,4 @@
-"""All that a model file says besides its arrays. A new field needs a default, for older files."""
+"""What a model file holds besides its arrays. A new field needs a default, for older files."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ class Reading(_Part):
     width: int  # of the table that the model was trained on
     named: bool  # whether that table had a header, whose names other tables must then have
     dates: list[int] = []  # the positions of its columns of dates
-    sequence: Input | None = None  # its column that told several series apart
+    sequence: Input | None = None  # the column that told several series apart
     samples_per_input: int = 1
     layout: Layout = Layout()
     missing: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Description(_Part):
 
 
 def with_added_settings(section: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """A setting that is newer than the file gets the value that leaves the model as it was."""
+    """Add the settings that are newer than the file, with values that leave the model as it was."""
     entries = [e for e in ADDED if e.section == section and settings["kind"] in e.kinds]
     complete = {entry.name: entry.value for entry in entries} | settings
     if settings["kind"] == "stack":

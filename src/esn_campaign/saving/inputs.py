@@ -18,7 +18,7 @@ from .matching import find_columns, find_sequence_column
 
 
 class Run(NamedTuple):
-    """The steps of one series."""
+    """The inputs of one series in the table."""
 
     name: str
     rows: Array  # of the table, without those that have a gap at either end
@@ -33,7 +33,10 @@ class Inputs(NamedTuple):
 
 
 def read_inputs(file: File, reading: Reading) -> Inputs:
-    """The file need not be laid out as the training data was, but it may be."""
+    """Read a model's inputs from a file.
+
+    The file's layout is detected. If that fails, the layout of the training data is tried.
+    """
     refusals = []
     for layout in dict.fromkeys([Layout(decimal=reading.layout.decimal), reading.layout, Layout()]):
         try:
@@ -49,7 +52,7 @@ def read_inputs(file: File, reading: Reading) -> Inputs:
 def _groups(file: File, layout: Layout, reading: Reading) -> Groups:
     groups = groups_of(file, layout, Request(), None)
     table = groups.table
-    if groups.channels:  # their names were made up, and a label may follow them
+    if groups.channels:  # whole sequences: drop the made-up names, and any label after them
         channels = replace(table, cells=table.cells.iloc[:, : groups.channels], headers=[])
         return replace(groups, table=channels)
     column = find_sequence_column(table, reading)
@@ -76,11 +79,12 @@ def _take(groups: Groups, columns: list[int], reading: Reading) -> Inputs:
 def _steps(
     table: Table, columns: list[int], rows: Array, values: Float64, reading: Reading
 ) -> tuple[Array, Float64]:
-    """One series without its gaps, and with a channel of 0 or 1 for each category."""
+    """Return one series' rows and values, without gaps and with categories one-hot encoded."""
     gaps, stride = np.isnan(values), reading.samples_per_input
     complete = np.flatnonzero(~gaps.any(axis=1))
     first, end = (int(complete[0]), int(complete[-1]) + 1) if len(complete) else (0, 0)
-    steps = slice(first + -first % stride + stride - 1, end, stride)
+    start = first + -first % stride  # rounded up to a whole step, whose last row is read
+    steps = slice(start + stride - 1, end, stride)
     if not len(rows[steps]):
         message = f"From here on, no step has a value in {table.titles(columns)}. Add some."
         raise table.refusal(rows[0], message)
@@ -96,7 +100,7 @@ def _steps(
 
 
 def _values(table: Table, at: int, column: Input, reading: Reading) -> Float64:
-    """Numbers, or the number that the model has for each row's category. A gap is NaN."""
+    """Return a column as numbers, or as the model's numbers for its categories. A gap is NaN."""
     if not column.categories:
         return table.numbers(at, reading.missing)
     spell = str if reading.match_case else str.casefold

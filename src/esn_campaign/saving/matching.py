@@ -1,17 +1,14 @@
-"""Which columns of a table are a model's inputs."""
-
-import unicodedata
+"""Find a model's inputs among the columns of a table."""
 
 from ..errors import InputError, quoted
 from ..reading.dates import date_columns
 from ..reading.order import tells_time
-from ..reading.table import Table
-from ..settings import fold
+from ..reading.table import Table, folded_name
 from .description import Reading
 
 
 def find_columns(table: Table, reading: Reading) -> list[int]:
-    """By name, or by place if either the table or the training data has no names."""
+    """Find the inputs by name, or by position if the table or the training data has no names."""
     names, positions = [c.name for c in reading.inputs], [c.position for c in reading.inputs]
     if table.width == reading.width and [table.names[at] for at in positions] == names:
         return positions
@@ -19,7 +16,7 @@ def find_columns(table: Table, reading: Reading) -> list[int]:
     if all(len(found) == 1 for found in matches):
         return [found[0] for found in matches]
     if not (table.headers and (reading.named or any(matches))):
-        return _by_place(table, reading)
+        return _by_position(table, reading)
     name, found = next(pair for pair in zip(names, matches, strict=True) if len(pair[1]) != 1)
     if found:
         raise InputError(f"{table.name} has {len(found)} columns {quoted(name)}. Keep one.")
@@ -30,7 +27,7 @@ def find_columns(table: Table, reading: Reading) -> list[int]:
 
 
 def find_sequence_column(table: Table, reading: Reading) -> str | None:
-    """Its name or number, if the training data had such a column and this table has it too."""
+    """Return the name or number of the column that tells sequences apart, if there is one."""
     if not reading.sequence:
         return None
     if reading.sequence.name and table.headers:
@@ -40,15 +37,16 @@ def find_sequence_column(table: Table, reading: Reading) -> str | None:
 
 
 def _named(table: Table, name: str) -> list[int]:
-    def plain(text: str) -> str:
-        return str(fold(unicodedata.normalize("NFKC", text)))
-
     exact = [at for at, each in enumerate(table.names) if each == name]
-    return exact or [at for at, each in enumerate(table.names) if plain(each) == plain(name)]
+    alike = [at for at, each in enumerate(table.names) if folded_name(each) == folded_name(name)]
+    return exact or alike
 
 
-def _by_place(table: Table, reading: Reading) -> list[int]:
-    """Dates apart, the table has all columns of the training data, or only the inputs."""
+def _by_position(table: Table, reading: Reading) -> list[int]:
+    """Find the inputs in a table that has either all the training columns or only the inputs.
+
+    Columns of dates are not counted.
+    """
     names, positions = [c.name for c in reading.inputs], [c.position for c in reading.inputs]
     dates = date_columns(table)
     found = [at for at in range(table.width) if at not in dates]

@@ -34,19 +34,19 @@ class Saved(NamedTuple):
 
 
 def needed_files(reservoir: Reservoir, readout: Readout, files: Files) -> Files:
-    """Of an experiment's files, those that its model cannot predict without."""
+    """Return those of an experiment's files that its model needs in order to predict."""
 
     def read(name: str) -> File:
         if name not in files:
             raise FileNotFoundError(name)
         return files[name]
 
-    needed = (file for each in _code(reservoir, readout) for file in each.sources(read))
+    needed = (file for each in _plugins_needed(reservoir, readout) for file in each.sources(read))
     return {_relative(file.name): file for file in needed}
 
 
 def with_relative_files(settings: Any) -> Any:
-    """Plug-ins under the names that `needed_files` gives them."""
+    """Return the settings with each plug-in's `file` under the name from `needed_files`."""
     if isinstance(settings, list):
         return list(map(with_relative_files, settings))
     if not isinstance(settings, dict):
@@ -55,12 +55,12 @@ def with_relative_files(settings: Any) -> Any:
 
 
 def _relative(name: str) -> str:
-    """A saved plug-in runs from a copy, and never from the folder that it was written in."""
-    path = PureWindowsPath(name.removeprefix("~"))  # which knows both kinds of separator
+    """Make a path relative, since a saved plug-in runs from a copy in a temporary folder."""
+    path = PureWindowsPath(name.removeprefix("~"))  # a Windows path accepts both / and \
     return path.relative_to(path.anchor).as_posix()
 
 
-def refuse_live_code(plugins: Files) -> None:
+def _refuse_python_objects(plugins: Files) -> None:
     for file in plugins.values():
         if isinstance(file, Captured):
             raise InputError(
@@ -71,9 +71,13 @@ def refuse_live_code(plugins: Files) -> None:
 
 
 def to_bytes(saved: Saved) -> bytes:
-    """With the outputs for some made-up inputs, by which loading tells that it is unchanged."""
+    """Return the model's file.
+
+    It includes the outputs for some made-up inputs, so that loading can check that the model still
+    predicts the same.
+    """
     description, model, plugins = saved
-    refuse_live_code(plugins)
+    _refuse_python_objects(plugins)
     steps = np.arange(_EXAMPLE_STEPS)[:, None] + np.arange(description.reading.channels)
     inputs = model.input_scaling.undo(0.3 * np.sin(0.3 * steps))
     example = {"example/inputs": inputs, "example/outputs": _outputs(model, inputs)}
@@ -108,8 +112,8 @@ def _restore(archive: Archive, name: str, may_run_code: bool, how_to_trust: str 
     description = Description.model_validate(archive.description)
     reservoir = RESERVOIRS.parse(with_added_settings("reservoir", description.reservoir))
     readout = READOUTS.parse(with_added_settings("readout", description.readout))
-    # The settings decide what runs, so they are asked, and not the list of files.
-    code = dict.fromkeys(plugin.file for plugin in _code(reservoir, readout))
+    # Look for code in the settings, which decide what runs. The list of files could be false.
+    code = dict.fromkeys(plugin.file for plugin in _plugins_needed(reservoir, readout))
     if code and not may_run_code:
         raise InputError(
             f"{name}: This model holds Python code ({', '.join(code)}), which can do anything "
@@ -123,8 +127,8 @@ def _restore(archive: Archive, name: str, may_run_code: bool, how_to_trust: str 
     return Saved(description, model, plugins)
 
 
-def _code(reservoir: Reservoir, readout: Readout) -> Iterator[PluginSettings]:
-    """A function that made a matrix is not needed again, since its weights are saved."""
+def _plugins_needed(reservoir: Reservoir, readout: Readout) -> Iterator[PluginSettings]:
+    """Yield the model's plug-ins, except one that made a matrix, whose weights are saved."""
     return (each for each in plugins_in([reservoir, readout]) if not isinstance(each, Matrix))
 
 

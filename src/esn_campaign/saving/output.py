@@ -1,4 +1,4 @@
-"""Tables of results, and files that are written whole or not at all."""
+"""Make tables of results, and write files so that they are complete or not there at all."""
 
 import uuid
 from collections.abc import Iterable, Iterator
@@ -10,13 +10,13 @@ import pandas as pd
 
 from ..errors import InputError
 from ..results_folder import RECORD, derived
-from .times import Named
+from .times import NamedColumns
 
 _SOURCE_SUFFIXES = (".yaml", ".yml", ".py")
 
 
-def frame_of(columns: Named) -> pd.DataFrame:
-    """A name that is taken already gets an underscore."""
+def frame_of(columns: NamedColumns) -> pd.DataFrame:
+    """Make a DataFrame of named columns. A name that is taken already gets an underscore."""
     unique: dict[str, Any] = {}
     for name, values in columns:
         while name in unique:
@@ -25,7 +25,7 @@ def frame_of(columns: Named) -> pd.DataFrame:
     return pd.DataFrame(unique)
 
 
-def refuse_precious(path: Path, used: Iterable[Path] = ()) -> None:
+def refuse_protected_path(path: Path, used: Iterable[Path] = ()) -> None:
     """Refuse to write over a campaign, a plug-in, recorded results or one of the `used` files."""
     real = path.resolve()
     if real.exists() and not real.is_file():
@@ -42,7 +42,7 @@ def refuse_precious(path: Path, used: Iterable[Path] = ()) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is complete."""
+    """Open a temporary file, which replaces `path` once it is complete."""
     real = path.resolve()
     part = real.with_name(f"{uuid.uuid4().hex}.part")
     try:

@@ -10,21 +10,21 @@ from ..numerics.arrays import Array, Float64
 from ..runner.blas import pin_blas
 from .inputs import Inputs
 from .model_file import Saved
-from .times import Named, times_after, times_at
+from .times import NamedColumns, times_after, times_at
 
 MAX_FORECAST_VALUES = 10**8
 
 
 class Predictions(NamedTuple):
-    places: Named  # the sequence and the date of each row, as far as it has them
-    outputs: Named
-    per_sequence: bool = False  # whether a row is of a whole sequence
+    places: NamedColumns  # the sequence and the date of each row, as far as it has them
+    outputs: NamedColumns
+    per_sequence: bool = False  # whether each row is the answer for a whole sequence
     diverged: Array | None = None  # for each step of a free run
     warnings: tuple[str, ...] = ()
 
 
-def predicted(outputs: Float64, targets: list[str], classes: list[str]) -> Named:
-    """Classes are given by name. A row of NaN has no prediction."""
+def predicted(outputs: Float64, targets: list[str], classes: list[str]) -> NamedColumns:
+    """Return a column for each target, or one of class names. A row of NaN has no prediction."""
     if not classes:
         return [(f"predicted_{name}", own) for name, own in zip(targets, outputs.T, strict=True)]
     chosen = np.array(classes, object)[outputs.argmax(axis=1)]
@@ -33,7 +33,7 @@ def predicted(outputs: Float64, targets: list[str], classes: list[str]) -> Named
 
 
 def predict(saved: Saved, inputs: Inputs) -> Predictions:
-    """One for each row, from that row and those before it; or else one for each sequence."""
+    """Predict at each row from that row and those before it, or once for each sequence."""
     description, model, _ = saved
     count = len(inputs.runs) if model.pooling else len(inputs.table.lines)
     outputs = np.full((count, len(model.output_scaling.mean)), np.nan)
@@ -46,13 +46,13 @@ def predict(saved: Saved, inputs: Inputs) -> Predictions:
     elif inputs.sequences is not None:
         places = [("sequence", inputs.sequences), *places]
     named = predicted(outputs, description.targets, description.classes)
-    return Predictions(places, named, bool(model.pooling), warnings=_doubts(saved, inputs))
+    return Predictions(places, named, bool(model.pooling), warnings=_warnings(saved, inputs))
 
 
 def forecast(saved: Saved, inputs: Inputs, steps: int) -> Predictions:
-    """The steps that would follow the table's last, with each forecast fed back as an input."""
+    """Forecast the steps after the table's last, feeding each forecast back as an input."""
     description, model, _ = saved
-    _refuse_open_loop(saved, steps)
+    _check_can_forecast(saved, steps)
     table, (run, *others) = inputs.table, inputs.runs
     if others:
         raise InputError(f"{table.name} holds several sequences. Give one to forecast from.")
@@ -61,7 +61,7 @@ def forecast(saved: Saved, inputs: Inputs, steps: int) -> Predictions:
         raise table.refusal(run.rows[-1] + 1, message)
     with pin_blas():
         outputs, diverged = FreeRuns(model, run.values[:, None]).forecast(steps)
-    warnings = _doubts(saved, inputs)
+    warnings = _warnings(saved, inputs)
     if diverged.any():
         warnings += (
             f"The forecast diverged at step {diverged.argmax() + 1} of {steps}, and means nothing "
@@ -77,7 +77,7 @@ def forecast(saved: Saved, inputs: Inputs, steps: int) -> Predictions:
     )
 
 
-def _refuse_open_loop(saved: Saved, steps: int) -> None:
+def _check_can_forecast(saved: Saved, steps: int) -> None:
     description, model, _ = saved
     most = MAX_FORECAST_VALUES // max(len(description.targets), 10)
     if not isinstance(steps, int | np.integer) or not 1 <= steps <= most:
@@ -99,18 +99,18 @@ def _refuse_open_loop(saved: Saved, steps: int) -> None:
     )
 
 
-def _doubts(saved: Saved, inputs: Inputs) -> tuple[str, ...]:
-    name, doubts = inputs.table.name, []
+def _warnings(saved: Saved, inputs: Inputs) -> tuple[str, ...]:
+    name, messages = inputs.table.name, []
     steps, warmup = min(len(run.rows) for run in inputs.runs), saved.description.warmup
     if steps <= warmup:
-        doubts.append(
+        messages.append(
             f"{name} has a series of {steps} step(s), and the model was trained to predict after "
             f"a warm-up of {warmup}. Give more of the rows before them."
         )
     column = saved.description.reading.sequence
     if column and inputs.sequences is None and inputs.table.headers:
-        doubts.append(
+        messages.append(
             f"{name} has no column {column.name or column.position + 1!r} to tell sequences "
             "apart, so it is taken as one."
         )
-    return tuple(doubts)
+    return tuple(messages)

@@ -1,4 +1,4 @@
-"""The columns that say when a row was measured: as they were written, and carried on."""
+"""Copy the columns that say when a row was measured, and continue them for a forecast."""
 
 import warnings
 from collections.abc import Collection
@@ -13,22 +13,22 @@ from ..reading.dates import date_columns
 from ..reading.order import tells_time
 from ..reading.table import Table
 
-Named: TypeAlias = list[tuple[str, Any]]
+NamedColumns: TypeAlias = list[tuple[str, Any]]
 """Columns with their names, which may repeat."""
 
-_RECENT_ROWS = 60  # from which the pace is told
+_RECENT_ROWS = 60  # the interval between rows is estimated from this many
 
 
-def times_at(table: Table, used: Collection[int], rows: Array | slice) -> Named:
-    """`used` has the columns that are known to be measurements."""
+def times_at(table: Table, used: Collection[int], rows: Array | slice) -> NamedColumns:
+    """Return the time columns at these rows. The columns in `used` are measurements."""
     return [
         (_name(table, at), _whole_if_possible(table.cells[at].iloc[rows]))
         for at in _time_columns(table, used)
     ]
 
 
-def times_after(table: Table, used: Collection[int], steps: int) -> Named:
-    """One column for the next rows, or none if the last rows keep no steady pace."""
+def times_after(table: Table, used: Collection[int], steps: int) -> NamedColumns:
+    """Return a column of times for the next rows, or none if the last rows are irregular."""
     columns = _time_columns(table, used)
     if not columns:
         return []
@@ -43,11 +43,9 @@ def times_after(table: Table, used: Collection[int], steps: int) -> Named:
     dates = table.dates[-_RECENT_ROWS:]
     if dates.dtype.kind == "m":
         times = _continued(dates, steps)
-        return (
-            []
-            if times is None
-            else [(name or "time", (pd.Timestamp(0) + pd.TimedeltaIndex(times)).time)]
-        )
+        if times is None:
+            return []
+        return [(name or "time", (pd.Timestamp(0) + pd.TimedeltaIndex(times)).time)]
     written = cells.iloc[-1] if len(columns) == 1 else None
     following = _dates_after(pd.DatetimeIndex(dates), written, steps)
     return [] if following is None else [(name or "date", following)]
@@ -60,20 +58,20 @@ def _time_columns(table: Table, used: Collection[int]) -> list[int]:
 
 
 def _name(table: Table, at: int) -> str:
-    """pandas calls an index that has no name `index`."""
+    """Return a time column's name. Unnamed dates, which pandas calls `index`, become `date`."""
     if table.cells[at].dtype.kind == "M" and table.names[at] in ("", "index"):
         return "date"
     return table.names[at] or f"column {at + 1}"
 
 
 def _whole_if_possible(cells: "pd.Series[Any]") -> Any:
-    """A table holds all numbers as floats, but a year is not written 1999.0."""
+    """Convert whole numbers to integers, so that a year is not written as 1999.0."""
     whole = cells.dtype.kind == "f" and ((cells % 1 == 0) & (cells.abs() < 2**53)).all()
     return (cells.astype(np.int64) if whole else cells).array
 
 
 def _continued(times: Array, steps: int) -> Array | None:
-    """At the pace that most rows keep, to within the rounding of their times."""
+    """Continue times at the interval that most of them keep. Returns None if there is none."""
     differences = np.diff(times)
     if not len(differences) or pd.isna(times).any():
         return None
@@ -86,7 +84,10 @@ def _continued(times: Array, steps: int) -> Array | None:
 
 
 def _dates_after(dates: pd.DatetimeIndex, written: Any, steps: int) -> Any:
-    """By the calendar if it explains them, as for months or working days. Spelled as `written`."""
+    """Continue dates, in the format of `written`, which is the last one as the file has it.
+
+    They follow the calendar if it explains them, as it does for months or working days.
+    """
     with warnings.catch_warnings(action="ignore"):
         guesses = (guess_datetime_format(str(written), dayfirst=first) for first in (False, True))
         forms = list(filter(None, guesses))
@@ -103,7 +104,7 @@ def _dates_after(dates: pd.DatetimeIndex, written: Any, steps: int) -> Any:
         following = pd.DatetimeIndex(times)
         following = following.tz_localize("UTC").tz_convert(zone) if zone else following
     fitting = [form for form in forms if local[-1].strftime(form) == written]
-    # On a day such as 05/05 the last date cannot tell the order, and ISO 8601 misleads nobody.
+    # A last date such as 05/05 does not show whether the day comes first. Then ISO 8601 is used.
     unambiguous = fitting[:1] if len({*fitting}) == 1 or str(written)[:4].isdecimal() else []
     if following is None or not unambiguous:
         return following
@@ -114,11 +115,11 @@ def _by_the_calendar(dates: pd.DatetimeIndex, steps: int) -> pd.DatetimeIndex | 
     if len(dates) < 3:
         return None
     with pd.option_context("future.infer_freq_returns_offset", True):
-        pace: Any = pd.infer_freq(dates)
+        frequency: Any = pd.infer_freq(dates)
     months = np.diff(12 * dates.year + dates.month)
     days = np.diff(dates) / pd.Timedelta(days=1)
-    if not pace and months[0] and (months == months[0]).all() and dates.day.nunique() == 1:
-        pace = pd.DateOffset(months=int(months[0]))
-    if not pace and len(dates) > 10 and np.median(days) == 1 and (dates.dayofweek < 5).all():
-        pace = "B"  # working days, with holidays among them
-    return pd.date_range(dates[-1], periods=steps + 1, freq=pace)[1:] if pace else None
+    if not frequency and months[0] and (months == months[0]).all() and dates.day.nunique() == 1:
+        frequency = pd.DateOffset(months=int(months[0]))
+    if not frequency and len(dates) > 10 and np.median(days) == 1 and (dates.dayofweek < 5).all():
+        frequency = "B"  # working days, with holidays among them
+    return pd.date_range(dates[-1], periods=steps + 1, freq=frequency)[1:] if frequency else None

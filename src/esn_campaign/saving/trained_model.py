@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..files import File
 from . import model_file, predicting
 from .inputs import Inputs, read_inputs
-from .output import frame_of, refuse_precious, replacing
+from .output import frame_of, refuse_protected_path, replacing
 
 
 class TrainedModel:
@@ -123,7 +123,7 @@ class TrainedModel:
         --------
         >>> model.save("wave.esn")
         """
-        refuse_precious(Path(path), self._sources)
+        refuse_protected_path(Path(path), self._sources)
         content = model_file.to_bytes(self._saved)
         with replacing(Path(path)) as file:
             file.write(content)
@@ -176,6 +176,7 @@ def _is_table(data: Any) -> bool:
 
 
 def _in_the_form_of(data: Any, made: predicting.Predictions, index: Any) -> Any:
+    """Return the predictions as an array if `data` was one, and otherwise as a DataFrame."""
     for message in made.warnings:
         warnings.warn(message, RuntimeWarning, stacklevel=3)
     if not _is_table(data):

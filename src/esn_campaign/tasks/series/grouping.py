@@ -15,7 +15,7 @@ from ...reading.dates import date_columns
 from ...reading.order import refuse_summaries, tells_time
 from ...reading.sequences import Stacked, read_stacked
 from ...reading.table import Table
-from ...reading.time_columns import is_clock_name, is_doubtful_name
+from ...reading.time_columns import is_ambiguous_name, is_clock_name
 from .columns import Request
 from .roles import Roles, choose_roles, find_one, only_one
 
@@ -73,7 +73,9 @@ class Groups:
             unused = [at for at in range(table.width) if at not in (*used, self.column)]
             numeric = [at for at in unused if table.is_numeric(at)]
             clocks = [at for at in numeric if is_clock_name(table.names[at])] or [
-                at for at in numeric if is_doubtful_name(table.names[at]) and self._counts_steps(at)
+                at
+                for at in numeric
+                if is_ambiguous_name(table.names[at]) and self._counts_steps(at)
             ]
             times = table.numbers(clocks[0]) if len(clocks) == 1 else None
         if times is None:
