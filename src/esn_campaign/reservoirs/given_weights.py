@@ -12,12 +12,12 @@ from ..reading import read_array
 from .classic import MAX_UNITS
 from .memo import remembered
 
-_DENSE_EIGENVALUES_UP_TO = 600  # a designed matrix often has ties, which slow a sparse solver
-_NEGLIGIBLE = 1e-6  # of the largest weight; rounding leaves this much of an eigenvalue of 0
+_DENSE_EIGENVALUES_UP_TO = 600  # units; equal eigenvalues, common here, slow a sparse solver
+_NEGLIGIBLE = 1e-6  # a radius below this share of the largest weight is only rounding error
 
 
 class UnusableError(Exception):
-    """What is wrong with a matrix, as a clause that follows its name."""
+    """A matrix cannot be used. The message continues a sentence that starts "The matrix"."""
 
 
 def read_matrix(file: File, key: str | None) -> tuple[Any, float]:
@@ -25,7 +25,7 @@ def read_matrix(file: File, key: str | None) -> tuple[Any, float]:
 
 
 def checked(given: Any) -> tuple[Any, float]:
-    """Recurrent weights as a CSR array with sorted indices, and their spectral radius."""
+    """Check recurrent weights. Returns a CSR array with sorted indices, and its spectral radius."""
     from scipy import sparse
 
     from .eigenvalues import spectral_radius
@@ -59,7 +59,7 @@ def checked(given: Any) -> tuple[Any, float]:
 
 
 def read_columns(setting: str, file: File, units: int, columns: int) -> Float64:
-    """An array with a row for each unit. A single column may be saved as a row."""
+    """Read an array with a row for each unit. A single column may be saved as a row."""
     saved = read_array(file)
     array: Float64 = np.array(saved.toarray() if hasattr(saved, "toarray") else saved, float)
     if columns == 1 and array.shape in ((units,), (1, units)):

@@ -1,4 +1,4 @@
-"""Where on the activation's curve the units live."""
+"""The histogram of the units' pre-activations s, which shows what part of the curve they use."""
 
 import numpy as np
 
@@ -8,10 +8,13 @@ from ..numerics.arrays import Array
 # Bins of |s|: each doubling from 2⁻¹⁶ to 2⁴ is split in four, so float bits give the bin exactly.
 _LOWEST, _HIGHEST, _SPLITS = -16, 4, 4
 _BINS = (_HIGHEST - _LOWEST) * _SPLITS
+# Shifting a float32 by 21 bits leaves its exponent, offset by 127, and two bits of its mantissa.
 _FIRST = (127 + _LOWEST) * _SPLITS
 
 
 class Histogram:
+    """Counts |s| over a run. `band` is the half-width of the activation's boost, if it has one."""
+
     def __init__(self, band: float | None) -> None:
         self._band = band
         self._counts = np.zeros(_BINS, np.int64)

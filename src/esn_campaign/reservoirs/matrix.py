@@ -1,3 +1,5 @@
+"""A reservoir with the user's own recurrent weights."""
+
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -77,7 +79,9 @@ class Matrix(PluginSettings, Classic):
     def describe(self) -> str:
         source = f"read from {self.path}" if self.path else f"made by the function {self.origin()}"
         size = f" of {self.units or _DEFAULT_UNITS} units" if self.file else ""
-        scale = "as they are" if self._keeps else f"at spectral radius {self.spectral_radius:g}"
+        scale = (
+            "as they are" if self._keeps_radius else f"at spectral radius {self.spectral_radius:g}"
+        )
         return f"a reservoir{size} with weights {source}, {scale}, {self._describe_units()}"
 
     def replicates_differ(self) -> bool:
@@ -86,13 +90,14 @@ class Matrix(PluginSettings, Classic):
         return bool(drawn or any(noises))
 
     def width(self, channels: int, files: Files) -> int:
-        return (
-            int(self._from_file(files)[0].shape[0]) if self.path else self.units or _DEFAULT_UNITS
-        )
+        if self.path:
+            matrix, _ = self._from_file(files)
+            return int(matrix.shape[0])
+        return self.units or _DEFAULT_UNITS
 
     def memory_bytes(self, channels: int, files: Files) -> int:
         units = self.width(channels, files)
-        # What a function will return is not known, so it is taken to be dense up to a point.
+        # A function's matrix is not known yet. Assume up to 2,000 entries in each row.
         entries = self._from_file(files)[0].nnz if self.path else units * min(units, 2000)
         return 1024 * units + 80 * int(entries)
 
@@ -103,30 +108,28 @@ class Matrix(PluginSettings, Classic):
             message = f"The matrix in {self.path} has {units} units. Write that here, or nothing."
             yield Problem(("units",), message)
         try:
-            self._given(units, channels, files)
+            self._given_weights(units, channels, files)
         except SettingsError as error:
             yield from error.problems
 
     def draw(self, seed: int, channels: int, files: Files) -> Weights:
         drawn = super().draw(seed, channels, files)
-        return {**drawn, **self._given(len(drawn["offset"]), channels, files)}
+        return {**drawn, **self._given_weights(len(drawn["offset"]), channels, files)}
 
     def recurrent_weights(self, seed: int, files: Files) -> tuple[Any, float]:
         matrix, radius = self._from_file(files) if self.path else self._from_function(seed, files)
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
-        scale = 1.0 if self._keeps else float(np.float32(self.spectral_radius / radius))
+        scale = 1.0 if self._keeps_radius else float(np.float32(self.spectral_radius / radius))
         return matrix * scale, radius * scale
 
     @property
-    def _keeps(self) -> bool:
+    def _keeps_radius(self) -> bool:
         return isinstance(self.spectral_radius, str)
 
     def _describe_inputs(self) -> str:
-        return (
-            f"input weights from {self.input_weights}"
-            if self.input_weights
-            else super()._describe_inputs()
-        )
+        if self.input_weights:
+            return f"input weights from {self.input_weights}"
+        return super()._describe_inputs()
 
     def _describe_bias(self) -> str:
         return super()._describe_bias() if self.bias is None else f"the given bias {self.bias}"
@@ -150,14 +153,16 @@ class Matrix(PluginSettings, Classic):
         return matrix, radius
 
     def _scalable(self, matrix: Any, radius: float) -> tuple[Any, float]:
-        if radius == 0 and not self._keeps:
+        """Return the matrix and its radius, or refuse if it cannot be scaled as was asked."""
+        if radius == 0 and not self._keeps_radius:
             raise UnusableError(
                 "has spectral radius 0, so no factor can give it another; close a loop in it, or "
                 "write `spectral_radius: keep`"
             )
         return matrix, radius
 
-    def _given(self, units: int, channels: int, files: Files) -> dict[str, Array]:
+    def _given_weights(self, units: int, channels: int, files: Files) -> dict[str, Array]:
+        """Return the input weights and the bias, as far as the user gave them."""
         given = {}
         if self.input_weights:
             given["Win"] = read_columns("input_weights", files[self.input_weights], units, channels)

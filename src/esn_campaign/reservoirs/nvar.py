@@ -1,3 +1,5 @@
+"""The nonlinear vector autoregression (NVAR) of next-generation reservoir computing."""
+
 import itertools
 import math
 from collections.abc import Iterator
@@ -58,6 +60,7 @@ class Nvar(Reservoir):
         return _Products(self, channels, self._factors(channels))
 
     def _factors(self, channels: int) -> int:
+        """Return how many of the delayed input values enter the products."""
         return channels * min(self.delays, self.product_delays or self.delays)
 
 
@@ -83,7 +86,7 @@ class _Products(Dynamics):
         features = np.empty((*inputs.shape[:-1], self.size))
         features[..., : linear.shape[-1]] = linear
         multiply(features.reshape(-1, self.size), self._pairs)
-        # Only free runs go side by side with inputs of their own making, and they may diverge.
+        # Free runs, whose inputs have a third axis, may diverge without failing the cell.
         if inputs.ndim == 2 and not np.isfinite(features).all():
             raise CellError("the products of the inputs are not finite; lower the degree")
         return features

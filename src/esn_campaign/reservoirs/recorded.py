@@ -1,3 +1,5 @@
+"""A physical reservoir, whose states were measured and are read from a file."""
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -83,14 +85,17 @@ class Recorded(Reservoir):
 
 
 def recording_in(reservoir: Reservoir) -> Recorded | None:
-    """The reservoir itself or a stack's first layer, since only those get the task's input."""
+    """Return the reservoir if it is recorded, or a stack's first layer if that is.
+
+    No later layer can be recorded, since only the first gets the task's input.
+    """
     if isinstance(reservoir, Stack):
         return recording_in(reservoir.layers[0])
     return reservoir if isinstance(reservoir, Recorded) else None
 
 
 def bound_to(reservoir: Reservoir, origin: Origin | None) -> Reservoir:
-    """A copy whose recording knows its file and rows."""
+    """Return a copy of the reservoir in which any recording knows its file and rows."""
     copy = reservoir.model_copy(deep=True)
     if recording := recording_in(copy):
         recording._origin = origin
@@ -98,7 +103,10 @@ def bound_to(reservoir: Reservoir, origin: Origin | None) -> Reservoir:
 
 
 class _Playback(Dynamics):
-    """Its state is the number of steps played, and so the inputs must be the recorded ones."""
+    """Returns the recorded states in order, and ignores the inputs that it is given.
+
+    Its own state is the number of steps played so far.
+    """
 
     def __init__(self, states: Float64) -> None:
         self._states, self.size = states, states.shape[1]

@@ -1,4 +1,4 @@
-"""Which columns of a recording are a device's states, and their values at each step."""
+"""Choose the columns of a recording that are a device's states, and read them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ..reading.order import tells_time
 from ..reading.origin import Origin
 from ..reading.table import LARGEST, Table
 
-_LISTED = 4
+_MAX_NAMED = 4
 
 
 class States(NamedTuple):
@@ -26,6 +26,7 @@ class States(NamedTuple):
 def read_states(
     file: File, origin: Origin, wanted: Sequence[str], without: Sequence[str], fill: bool
 ) -> States:
+    """Read the `wanted` columns, except those in `without`, and standardise each node."""
     table = read_table(file, origin.layout)
     columns, left_out = _choose(table, origin, wanted, without)
     samples = np.column_stack([_samples(table, origin, at) for at in columns])
@@ -46,13 +47,14 @@ def read_states(
 
     nodes = samples.reshape(len(origin.rows), -1)
     training = nodes[: origin.training]
-    # Volts and nanoamperes must weigh the same in a regularised fit.
+    # Nodes are standardised, so that ridge regression treats volts and nanoamperes alike.
     spread = np.where(np.ptp(training, axis=0) > 0, training.std(axis=0), np.inf)
     virtual = f", at {origin.rows.step} samples a step" if origin.rows.step > 1 else ""
-    named = table.titles(columns, _LISTED)
+    named = table.titles(columns, _MAX_NAMED)
     remarks = [f"Recorded states: {nodes.shape[1]} node(s), from {named}{virtual}."]
     remarks += [
-        f"Not a state, since it {why}: {table.titles(at, _LISTED)}." for why, at in left_out.items()
+        f"Not a state, since it {why}: {table.titles(at, _MAX_NAMED)}."
+        for why, at in left_out.items()
     ]
     if gaps.any():
         remarks.append(f"Filled {gaps.sum()} gap(s) in the states with the value before.")
@@ -63,12 +65,12 @@ def read_states(
 def _choose(
     table: Table, origin: Origin, wanted: Sequence[str], without: Sequence[str]
 ) -> tuple[list[int], dict[str, list[int]]]:
-    """The states' columns, and by cause the others that match."""
+    """Return the states' columns, and the other matching columns by why they were left out."""
     unwanted = set(table.find_all(without, "without"))
     matches = dict.fromkeys(table.find_all(wanted, "states"))
     columns, left_out = [], dict[str, list[int]]()
     for at in (at for at in matches if at not in unwanted):
-        if why := _why_no_state(table, origin, at):
+        if why := _why_not_a_state(table, origin, at):
             left_out.setdefault(why, []).append(at)
         else:
             columns.append(at)
@@ -79,7 +81,7 @@ def _choose(
     return columns, left_out
 
 
-def _why_no_state(table: Table, origin: Origin, at: int) -> str | None:
+def _why_not_a_state(table: Table, origin: Origin, at: int) -> str | None:
     if at in origin.inputs or at in origin.targets:
         return "is the input" if at in origin.inputs else "is the target"
     if at in date_columns(table) or tells_time(table, at):

@@ -1,3 +1,5 @@
+"""The archive's streaming anomaly detection."""
+
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -11,7 +13,8 @@ from .split import Split
 from .supervised import Dataset, Supervised, Tested
 from .waves import phase, sine
 
-_WARMUP, _TRAIN, _BASELINE, _WINDOW, _WINDOWS = 500, 2800, 1200, 200, 30
+_WARMUP, _TRAIN, _BASELINE, _WINDOW = 500, 2800, 1200, 200  # steps
+_WINDOWS = 30
 _NORMAL = (0.01, 0.0, 1.0)  # noise, offset, speed
 _FAULTS = {
     **dict.fromkeys((6, 7, 8), (0.12, 0.0, 1.0)),
@@ -46,9 +49,9 @@ class Anomaly(Seeded, Supervised):
         )
 
     def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
-        stretches = _stretches(self._seed(seed))
-        inputs = np.concatenate([stretch[:-1] for stretch in stretches])
-        targets = np.concatenate([stretch[1:] for stretch in stretches])[_WARMUP:, None]
+        segments = _segments(self._seed(seed))
+        inputs = np.concatenate([segment[:-1] for segment in segments])
+        targets = np.concatenate([segment[1:] for segment in segments])[_WARMUP:, None]
         return Dataset(inputs[:, None], _WARMUP, targets, target_names=["u"], horizon=1)
 
     def score(self, data: Dataset, tested: Tested) -> Outcome:
@@ -56,9 +59,8 @@ class Anomaly(Seeded, Supervised):
         baseline = float(np.sqrt(squares[:_BASELINE].mean()))
         if baseline == 0:
             raise CellError("the baseline RMSE is 0, so no window has a ratio")
-        ratios = (
-            np.sqrt(squares[_BASELINE:].reshape(-1, _WINDOW).mean(axis=1)) / baseline
-        ).tolist()
+        window_rmses = np.sqrt(squares[_BASELINE:].reshape(-1, _WINDOW).mean(axis=1))
+        ratios = (window_rmses / baseline).tolist()
         flagged = [window for window, ratio in enumerate(ratios, 1) if ratio > self.threshold]
         values: dict[str, Value] = {
             "baseline_rmse": baseline,
@@ -70,17 +72,17 @@ class Anomaly(Seeded, Supervised):
         return Outcome(values, {"windows": windows})
 
 
-def _stretches(seed: int) -> list[Float32]:
-    """The normal stretch and each window. Each ends with a sample that is only a target."""
+def _segments(seed: int) -> list[Float32]:
+    """Return the normal signal, then each window. Each ends with a sample that is only a target."""
     from ..numerics.twister import uniform32
 
     normal_steps = _WARMUP + _TRAIN + _BASELINE
     draws = uniform32(seed, normal_steps + 1 + _WINDOWS * (_WINDOW + 1), -1, 1)
-    stretches, start = [], 0
+    segments, start = [], 0
     for window, steps in enumerate([normal_steps] + [_WINDOW] * _WINDOWS):
         noise, offset, speed = _FAULTS.get(window, _NORMAL)
         angle = phase(float(np.float32(0.1) * np.float32(speed)), start + np.arange(steps + 1))
         fresh, draws = draws[: steps + 1], draws[steps + 1 :]
-        stretches.append(0.6 * sine(angle) + 0.2 * sine(3 * angle) + offset + noise * fresh)
+        segments.append(0.6 * sine(angle) + 0.2 * sine(3 * angle) + offset + noise * fresh)
         start += steps
-    return stretches
+    return segments

@@ -18,8 +18,9 @@ from .scores import NRMSE_DEFINITION
 from .split import Split
 from .supervised import Dataset, Tested
 
-_START_SPACING = 100
-_NUDGE, _STRETCHES = 1e-9, 1000
+_START_SPACING = 100  # test rows for each start of a free run
+# Benettin's method follows a perturbation of this size, and renormalises it this many times.
+_PERTURBATION, _RENORMALISATIONS = 1e-9, 1000
 
 
 class _Attractor(CanRunFree, Sampled, Seeded):
@@ -29,18 +30,18 @@ class _Attractor(CanRunFree, Sampled, Seeded):
     )
 
     tunable: ClassVar[frozenset[str]] = frozenset({"scaling"})
-    stretch: ClassVar[int]  # a time over which a nudge grows, but stays small
+    renormalisation_time: ClassVar[int]  # short enough for a perturbation to stay small
 
     @property
     def variables(self) -> list[str]:
         return ["x", "y", "z"]
 
     def system(self) -> str:
-        """Its name and constants, for the methods paragraph."""
+        """Return the system's name and constants, for the methods paragraph."""
         raise NotImplementedError
 
     def series(self, seed: int, length: int) -> Float64:
-        """(length, variables), from a random start, after the approach to the attractor."""
+        """Return a series shaped (length, variables), from a random start, past the transient."""
         raise NotImplementedError
 
     def is_chaotic(self) -> bool:
@@ -53,7 +54,7 @@ class _Attractor(CanRunFree, Sampled, Seeded):
         split = Split.of(self.samples, self.train_fraction, self.horizon)
         if not self.free_run:
             return split
-        # There is no end to the truth, so the test rows grow until the starts have room.
+        # Any length can be generated, so there are enough test rows to keep the starts apart.
         room = max(split.test, _START_SPACING * self.free_run.starts)
         return split._replace(test=room + self.free_run.steps)
 
@@ -80,16 +81,18 @@ class _Attractor(CanRunFree, Sampled, Seeded):
         return forecast_outcome(data, tested)
 
     def lyapunov_exponent(self) -> float:
-        """The largest, per unit of time: how fast a nudge grows, if it is kept small (Benettin)."""
+        """Return the largest Lyapunov exponent per unit of time, by Benettin's method."""
 
         def measure() -> float:
             state, growth = self._state_on_attractor(), 0.0
-            nudge = np.full(len(state), _NUDGE / math.sqrt(len(state)))
-            for _ in range(_STRETCHES):
-                nudged, state = self._after_a_stretch(state + nudge), self._after_a_stretch(state)
-                size = math.dist(nudged, state) or _NUDGE * 1e-9
-                growth, nudge = growth + math.log(size / _NUDGE), (nudged - state) * (_NUDGE / size)
-            return float(f"{growth / (_STRETCHES * self.stretch):.4g}")
+            perturbation = np.full(len(state), _PERTURBATION / math.sqrt(len(state)))
+            for _ in range(_RENORMALISATIONS):
+                perturbed = self._evolved(state + perturbation)
+                state = self._evolved(state)
+                size = math.dist(perturbed, state) or _PERTURBATION * 1e-9
+                growth += math.log(size / _PERTURBATION)
+                perturbation = (perturbed - state) * (_PERTURBATION / size)
+            return float(f"{growth / (_RENORMALISATIONS * self.renormalisation_time):.4g}")
 
         return remembered(self._constants(), measure)
 
@@ -99,7 +102,8 @@ class _Attractor(CanRunFree, Sampled, Seeded):
     def _state_on_attractor(self) -> Float64:
         raise NotImplementedError
 
-    def _after_a_stretch(self, state: Float64) -> Float64:
+    def _evolved(self, state: Float64) -> Float64:
+        """Return the state one `renormalisation_time` later."""
         raise NotImplementedError
 
 
@@ -112,7 +116,7 @@ class MackeyGlass(_Attractor):
     kind: Literal["mackey_glass"] = "mackey_glass"
     tau: Whole = Field(17, ge=1, le=1000, description="The delay τ; chaos begins at 17.")
 
-    stretch: ClassVar[int] = 500
+    renormalisation_time: ClassVar[int] = 500
     substeps: ClassVar[int] = 10
 
     @property
@@ -146,19 +150,19 @@ class MackeyGlass(_Attractor):
         return self.kind, self.tau
 
     def _state_on_attractor(self) -> Float64:
-        return self._after_a_stretch(np.full(self.tau * self.substeps + 1, 1.2))
+        return self._evolved(np.full(self.tau * self.substeps + 1, 1.2))
 
-    def _after_a_stretch(self, state: Float64) -> Float64:
-        return self._continued(state, self.stretch)[-len(state) :]
+    def _evolved(self, state: Float64) -> Float64:
+        return self._continued(state, self.renormalisation_time)[-len(state) :]
 
 
 class _Flow(_Attractor):
-    """A system of ordinary differential equations, all of whose variables are seen."""
+    """A system of ordinary differential equations, all of whose variables are observed."""
 
     interval: float
 
     longest_step: ClassVar[float] = 0.005
-    approach: ClassVar[float] = 30  # the time that is given to reaching the attractor
+    transient_time: ClassVar[float] = 30  # dropped, while the system reaches its attractor
     start_between: ClassVar[tuple[float, float]] = (1, 15)
 
     def exponent_per_step(self) -> float:
@@ -168,25 +172,24 @@ class _Flow(_Attractor):
         from ..numerics.twister import uniform32
 
         start = uniform32(seed, len(self.variables), *self.start_between)
-        dropped = math.ceil(self.approach / self.interval)
-        return self._path(start.astype(float), dropped + length, self.interval)[dropped:]
+        dropped = math.ceil(self.transient_time / self.interval)
+        return self._trajectory(start.astype(float), dropped + length, self.interval)[dropped:]
 
-    def _path(self, start: Float64, rows: int, interval: float) -> Float64:
+    def _trajectory(self, start: Float64, rows: int, interval: float) -> Float64:
         from .recurrences import integrator
 
         path, substeps = np.empty((rows, len(start))), math.ceil(interval / self.longest_step)
         path[0], forcing = start, float(getattr(self, "forcing", 0))
-        integrator(self.kind)(
-            path, interval / substeps, substeps, forcing, np.empty((3, len(start)))
-        )
+        scratch = np.empty((3, len(start)))
+        integrator(self.kind)(path, interval / substeps, substeps, forcing, scratch)
         return path
 
     def _state_on_attractor(self) -> Float64:
         state: Float64 = self.model_copy(update={"interval": 1.0}).series(1, 1)[0]
         return state
 
-    def _after_a_stretch(self, state: Float64) -> Float64:
-        later: Float64 = self._path(state, 2, self.stretch)[1]
+    def _evolved(self, state: Float64) -> Float64:
+        later: Float64 = self._trajectory(state, 2, self.renormalisation_time)[1]
         return later
 
 
@@ -196,7 +199,7 @@ class Lorenz(_Flow):
     kind: Literal["lorenz"] = "lorenz"
     interval: float = Field(0.02, ge=1e-3, le=1, description="The time between samples.")
 
-    stretch: ClassVar[int] = 10
+    renormalisation_time: ClassVar[int] = 10
 
     def system(self) -> str:
         return f"Lorenz-63 (sampled every {self.interval:g})"
@@ -208,9 +211,9 @@ class Rossler(_Flow):
     kind: Literal["rossler"] = "rossler"
     interval: float = Field(0.25, ge=1e-3, le=10, description="The time between samples.")
 
-    stretch: ClassVar[int] = 50
+    renormalisation_time: ClassVar[int] = 50
     longest_step: ClassVar[float] = 0.025
-    approach: ClassVar[float] = 300
+    transient_time: ClassVar[float] = 300
     start_between: ClassVar[tuple[float, float]] = (0, 4)
 
     def system(self) -> str:
@@ -228,7 +231,7 @@ class Lorenz96(_Flow):
     sites: Whole = Field(10, ge=4, le=1000, description="The number of variables.")
     forcing: float = Field(8, ge=0, le=30, description="The constant F; 8 gives chaos.")
 
-    stretch: ClassVar[int] = 2
+    renormalisation_time: ClassVar[int] = 2
     longest_step: ClassVar[float] = 0.01
     start_between: ClassVar[tuple[float, float]] = (-2, 6)
 

@@ -12,24 +12,26 @@ from .seasons import Season
 from .split import Split, scattered
 
 Rule: TypeAlias = Callable[[Array], Float64]
-"""From some rows to a prediction, or to a row of regressors, for each."""
+"""A function that gives a prediction, or a row of regressors, for each of some rows."""
 
-_MOST_LAGS, _MOST_HARMONICS, _ROWS_PER_TERM = 64, 26, 10
-_FITTED_ROWS, _FITTED_VALUES, _LEAST_FITTED_ROWS = 20_000, 200_000, 1000
+_MAX_LAGS, _MAX_HARMONICS, _ROWS_PER_TERM = 64, 26, 10
+# A long series is fitted on a sample of its training rows, of a size within these limits.
+_FITTED_ROWS, _FITTED_VALUES, _MIN_FITTED_ROWS = 20_000, 200_000, 1000
 _RIDGE = 1e-9  # keeps the fit of a smooth series the same on every CPU
 
 
 def majority(data: Dataset, split: Split) -> Float64:
+    """Score each class by its count in the training rows, so that the commonest is chosen."""
     labels = data.targets[: split.train, 0][data.known_among(0, split.train)].astype(int)
     counts = np.bincount(labels, minlength=len(data.classes)).astype(float)
     return np.broadcast_to(counts, (len(data.scored_rows(split)), len(counts)))
 
 
 def forecasts(data: Dataset, split: Split, seasons: Sequence[Season] = ()) -> dict[str, Float64]:
-    """Each rule's predictions for the scored rows. A target is forecast from its own past."""
+    """Return each rule's predictions for the scored rows. Each target uses only its own past."""
     rows, outputs = data.scored_rows(split), data.targets.shape[1]
     training = np.flatnonzero(data.known_among(0, split.train))
-    enough = min(_FITTED_ROWS, max(_LEAST_FITTED_ROWS, _FITTED_VALUES // outputs))
+    enough = min(_FITTED_ROWS, max(_MIN_FITTED_ROWS, _FITTED_VALUES // outputs))
     if len(training) > enough:
         training = training[np.unique((scattered(enough) * len(training)).astype(int))]
     columns: dict[str, list[Float64]] = {}
@@ -56,7 +58,7 @@ class _Rules:
         self._history, self._targets = history[:, output], data.targets[:, output]
 
     def past(self, rows: Array, lag: Array | int) -> Float64:
-        """The value `lag` steps before each row's input, or the series' first if it is shorter."""
+        """Return the value `lag` steps before each row's input, or else the series' first value."""
         sequences = self._data.sequences
         firsts = sequences.first_steps[sequences.owners[rows]] if sequences else 0
         values: Float64 = self._history[np.maximum(self._data.steps_of(rows) - lag, firsts)]
@@ -66,9 +68,12 @@ class _Rules:
         return float(np.mean((rule(self._training) - self._targets[self._training]) ** 2))
 
     def autoregression(self) -> Rule:
-        """Straight to the horizon. The last value and its changes span what the lags span."""
+        """Fit a linear autoregression that predicts the horizon directly.
+
+        Its regressors are the last value and the recent changes, which are equivalent to the lags.
+        """
         training = self._training
-        lags = max(1, min(_MOST_LAGS, len(training) // _ROWS_PER_TERM))
+        lags = max(1, min(_MAX_LAGS, len(training) // _ROWS_PER_TERM))
         if not self._data.sequences:  # no test row will lack any of its lags
             training = training[self._data.steps_of(training) >= lags - 1]
         present = self.past(training, 0)
@@ -83,7 +88,7 @@ class _Rules:
         return lambda rows: self.past(rows, 0) + change(rows)
 
     def seasonal(self, seasons: Sequence[Season]) -> Iterator[Rule]:
-        """For each season, a curve of harmonics, and the latest value at the same point of it."""
+        """Yield two rules for each season: fitted harmonics, and the last value at that phase."""
         for season in seasons:
             harmonics = partial(self._harmonics, season)
             yield _regression(harmonics, self._training, self._targets[self._training], least=3)
@@ -91,7 +96,7 @@ class _Rules:
             yield partial(self.past, lag=round(seasons_back * season.rows) - self._data.horizon)
 
     def _harmonics(self, season: Season, rows: Array) -> Float64:
-        count = min(_MOST_HARMONICS, int(season.rows // 2), len(self._training) // 4)
+        count = min(_MAX_HARMONICS, int(season.rows // 2), len(self._training) // 4)
         phases = season.phases[self._data.steps_of(rows) + self._data.horizon]
         angles = 2 * np.pi * phases[:, None] * np.arange(1, max(1, count) + 1)
         waves = np.stack([np.cos(angles), np.sin(angles)], axis=2).reshape(len(rows), -1)
@@ -99,14 +104,14 @@ class _Rules:
 
 
 def _regression(regressors: Rule, rows: Array, targets: Array, least: int) -> Rule:
-    """Least squares on as many leading regressors as Schwarz's criterion (BIC) chooses."""
+    """Fit least squares on the first k regressors. BIC chooses k, from `least` upwards."""
     mean, spread = targets.mean(dtype=float), targets.std(dtype=float) or 1.0
     table = np.column_stack([regressors(rows), (targets - mean) / spread])
     gram = table.T @ table / len(rows)
     lower = np.linalg.cholesky(gram + np.diag(_RIDGE * np.maximum(1, gram.diagonal())))
-    # One factor serves all orders: the end of its last row is what each leaves unexplained.
-    left = np.cumsum(lower[-1, ::-1] ** 2)[::-1]
-    criterion = len(rows) * np.log(left) + np.log(len(rows)) * np.arange(len(left))
+    # One Cholesky factor serves every k. The squares in its last row from k on sum to the residual.
+    residuals = np.cumsum(lower[-1, ::-1] ** 2)[::-1]
+    criterion = len(rows) * np.log(residuals) + np.log(len(rows)) * np.arange(len(residuals))
     count = least + int(criterion[least:].argmin())
     weights = np.linalg.solve(lower[:count, :count].T, lower[-1, :count])
     return lambda rows: mean + spread * (regressors(rows)[:, :count] @ weights)

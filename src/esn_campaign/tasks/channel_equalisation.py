@@ -1,3 +1,5 @@
+"""Nonlinear channel equalisation."""
+
 from typing import Literal
 
 import numpy as np
@@ -11,8 +13,8 @@ from .split import Split
 from .supervised import Dataset, Supervised, Tested
 
 _SYMBOLS = np.array([-3.0, -1.0, 1.0, 3.0])
-_ECHOES = (0.08, -0.12, 1, 0.18, -0.1, 0.091, -0.05, 0.04, 0.03, 0.01)  # of d[n+2] to d[n−7]
-_TARGET = 4  # where d[n−2] stands among them
+_TAPS = (0.08, -0.12, 1, 0.18, -0.1, 0.091, -0.05, 0.04, 0.03, 0.01)  # of d[n+2] to d[n−7]
+_TARGET = 4  # the index of d[n−2] among them
 
 
 class ChannelEqualisation(Sampled, Seeded, Supervised):
@@ -32,7 +34,7 @@ class ChannelEqualisation(Sampled, Seeded, Supervised):
         return "symbol_error_rate", "nrmse"
 
     def tuning_metric(self) -> str:
-        """The validation rows hold too few wrong symbols to rank good models."""
+        """Tune on NRMSE, since the validation rows have too few wrong symbols to rank models."""
         return "nrmse"
 
     def describe(self) -> str:
@@ -43,13 +45,13 @@ class ChannelEqualisation(Sampled, Seeded, Supervised):
         )
 
     def signals(self, seed: int) -> tuple[Float64, Float64]:
-        """What is received at each step, and the symbol to be recovered there."""
+        """Return the signal that is received at each step, and the symbol to be recovered there."""
         generator, steps = np.random.default_rng(seed), self.warmup + self.samples
-        sent = generator.choice(_SYMBOLS, steps + len(_ECHOES) - 1)
+        sent = generator.choice(_SYMBOLS, steps + len(_TAPS) - 1)
         delayed = np.lib.stride_tricks.sliding_window_view(sent, steps)[::-1]
         q = np.zeros(steps)
-        for echo, symbols in zip(_ECHOES, delayed, strict=True):
-            q += echo * symbols
+        for tap, symbols in zip(_TAPS, delayed, strict=True):
+            q += tap * symbols
         clean = q + 0.036 * q * q - 0.011 * q * q * q
         noise = np.sqrt(np.mean(clean * clean) / 10 ** (self.snr / 10))
         return clean + generator.normal(0, noise, steps), delayed[_TARGET]

@@ -1,3 +1,5 @@
+"""The archive's classification of four waveforms."""
+
 from typing import Literal
 
 import numpy as np
@@ -10,8 +12,8 @@ from .split import Split
 from .supervised import Dataset, Supervised
 from .waves import phase, sine
 
-_RATES = {"sine": 0.11, "square": 0.13, "triangle": 0.12, "chirp": 0.10}
-_BLOCK = 40
+_RATES = {"sine": 0.11, "square": 0.13, "triangle": 0.12, "chirp": 0.10}  # radians a step
+_BLOCK = 40  # steps of one waveform before the next begins
 
 
 class Classification(Sampled, Seeded, Supervised):

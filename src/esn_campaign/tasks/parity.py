@@ -1,3 +1,5 @@
+"""The parity of recent random bits, which needs both memory and nonlinearity."""
+
 from collections.abc import Iterator
 from typing import Literal
 

@@ -1,6 +1,6 @@
 """The difference and differential equations behind the standard tasks, in float64.
 
-The chaotic ones use only +, × and ÷, so that their whole course is the same on every CPU.
+The chaotic ones use only +, × and ÷, so that their trajectories are the same on every CPU.
 """
 
 from collections.abc import Callable
@@ -33,7 +33,10 @@ def _production(x: float) -> float:
 
 @kernel
 def mackey_glass(x: Float64, delay: int, step: float) -> None:
-    """Fill x after its first `delay` + 1 entries, by Runge–Kutta with a linear delayed term."""
+    """Fill x after its first `delay` + 1 entries, by Runge–Kutta.
+
+    The delayed term is interpolated linearly at the half step.
+    """
     for t in range(delay, len(x) - 1):
         early, late = x[t - delay], x[t - delay + 1]
         middle = _production((early + late) / 2)
@@ -67,6 +70,7 @@ _VELOCITIES = {"lorenz": _lorenz, "rossler": _rossler, "lorenz96": _lorenz96}
 
 @once
 def integrator(system: str) -> Callable[..., None]:
+    """Return the compiled fourth-order Runge–Kutta integrator of a system."""
     velocity = _VELOCITIES[system]
 
     def runge_kutta(

@@ -9,7 +9,8 @@ from ..numerics.arrays import Array, Float64
 _DAY = 86_400.0
 _CALENDAR = {"day": _DAY, "week": 7 * _DAY, "year": 365.2425 * _DAY}
 _MONTHLY_FROM = 28 * _DAY
-_LEAST_ROWS, _LEAST_CYCLES = 1.9, 1.5
+_MIN_ROWS = 1.9  # a season needs two rows, give or take the calendar
+_MIN_CYCLES = 1.5  # how many seasons the training steps must cover
 
 
 class Season(NamedTuple):
@@ -19,12 +20,15 @@ class Season(NamedTuple):
 
 
 def counted(length: float, positions: Array) -> Season:
-    """`positions` has each step's number within its series."""
+    """Return a season of `length` rows. `positions` has each step's number within its series."""
     return Season(f"{length:g} rows", length, positions / length % 1)
 
 
 def from_dates(dates: Array, training_steps: int) -> list[Season]:
-    """The day, the week and the year, if the training steps resolve them and see them repeat."""
+    """Return those of the day, the week and the year that the training steps can show.
+
+    The steps must be frequent enough to resolve the season, and cover it more than once.
+    """
     if np.isnat(dates).any():
         return []
     seconds = (dates - dates[0]) / np.timedelta64(1, "s")
@@ -38,5 +42,5 @@ def from_dates(dates: Array, training_steps: int) -> list[Season]:
     return [
         Season(f"a {name}", round(period / interval, 6), seconds / period % 1)
         for name, period in _CALENDAR.items()
-        if 0 < _LEAST_ROWS * interval <= period <= span / _LEAST_CYCLES
+        if 0 < _MIN_ROWS * interval <= period <= span / _MIN_CYCLES
     ]

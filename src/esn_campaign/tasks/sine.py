@@ -1,3 +1,5 @@
+"""The archive's one-step prediction of a sine wave."""
+
 from typing import Literal
 
 import numpy as np

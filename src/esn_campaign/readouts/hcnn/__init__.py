@@ -1,3 +1,5 @@
+"""The hypercube CNN readout. This module has its settings, and `layout` explains its kernels."""
+
 import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Literal
@@ -13,7 +15,7 @@ from ..base import Fit, Fitted, Readout, States, TrainingSet
 from .best_epoch import WAITING_BYTES
 
 _FINAL_RATE_FRACTION = 0.01
-_LOSS_POINTS = 60
+_LOSS_POINTS = 60  # the most epochs whose loss is kept for the figure
 # The settings that only the library's design has, and their defaults there.
 _LIBRARY_DEFAULTS = {
     "slices": 1,
@@ -149,7 +151,7 @@ class Hcnn(Readout):
         examples = Examples(rows, targets, training.classify, *self._split(training.usable))
         dim, seed = states.size.bit_length() - 1, seed if self.seed is None else self.seed
         if self.design == "archive":
-            seed %= 2**32  # it took only the low word
+            seed %= 2**32  # the original used only the low 32 bits
         start = glorot_uniform(dim, self._taps(dim), self.channels, targets.shape[1], seed)
         rates = [self._rate(epoch) for epoch in range(self.epochs)]
         trained = train(start, examples, self.batch_size, rates, progress)
@@ -174,7 +176,7 @@ class Hcnn(Readout):
         return dim + 1 if self.design == "library" else dim
 
     def _split(self, usable: Array) -> tuple[Array, Array | None]:
-        """The rows that are trained on, and those that choose the best epoch."""
+        """Return the rows that are trained on, and those that choose the best epoch."""
         rows = np.flatnonzero(usable)
         if not self.holdout_fraction:
             return rows, rows if self.restore_best else None
@@ -186,7 +188,10 @@ class Hcnn(Readout):
         return self.learning_rate * (_FINAL_RATE_FRACTION if fraction is None else fraction)
 
     def _rate(self, epoch: int) -> float:
-        """The archive's cosine stops one epoch short of the floor; the library's reaches it."""
+        """Return an epoch's learning rate.
+
+        The archive's cosine stops one epoch short of the final rate, and the library's reaches it.
+        """
         span = self.epochs if self.design == "archive" else (self.decay_epochs or self.epochs) - 1
         angle = math.pi * min(epoch, span) / max(span, 1)
         high, low = self.learning_rate, self._final_rate()

@@ -13,6 +13,7 @@ from .layout import QUAD, TILE, Scratch, Shape
 
 
 def head_gradient(shape: Shape) -> Callable[..., None]:
+    """Return a function that adds the held rows' ∂loss/∂H to one tile of the gradient."""
     outputs, held, features = shape.outputs, shape.held, shape.features
 
     @inline
@@ -29,6 +30,7 @@ def head_gradient(shape: Shape) -> Callable[..., None]:
 
 
 def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None]]:
+    """Return `backward`, for each row, and `finish_batch`, which completes the gradient."""
     (_, taps, quads, outputs, _), blocks, padded = shape, shape.blocks, shape.padded_taps
     filters_at, features = shape.filters_at, shape.features
     gather, add_head_gradient = gathering(shape), head_gradient(shape)
@@ -38,7 +40,7 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
 
     @inline
     def through_head(weights: Float32, scratch: Scratch, first: int, sums: int, slot: int) -> None:
-        """9·∂loss/∂z. The curve's slope is taken as 1 − y², as the original does."""
+        """Compute 9·∂loss/∂z. The curve's slope is taken as 1 − y², as the original does."""
         bias = load(scratch.filter_sums, sums + padded * TILE, WIDTH, QUAD)
         for i in range(steps):
             tile = first + i * GROUP_ROWS
@@ -55,6 +57,7 @@ def backward_pass(shape: Shape) -> tuple[Callable[..., None], Callable[..., None
 
     @inline
     def through_filters(scratch: Scratch, first: int, part: int, sums: int) -> None:
+        """Add ∂loss/∂z times the taps of the winning corner to the filters' sums."""
         for j in range(0, taps, span):
             total = load(scratch.filter_sums, sums + j * TILE, WIDTH, span_rows)
             for i in range(steps):

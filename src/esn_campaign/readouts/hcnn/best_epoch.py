@@ -1,9 +1,9 @@
 """Find the epoch whose weights score best, without scoring every epoch in full.
 
-A score is a sum over rows that can only grow, so an epoch is out as soon as its partial sum passes
-the best whole one. Late epochs tend to be the best. Their weights are therefore kept, and scored
-newest first, starting with the rows that were hardest for the best so far. Most epochs are then out
-early, and the choice is still that of scoring them all.
+A score is a sum over rows that can only grow, so an epoch is ruled out as soon as its partial sum
+exceeds the best complete one. Late epochs tend to be the best, so the weights are kept and scored
+newest first. The rows that were hardest for the best epoch so far are scored first. Most epochs are
+then ruled out early, and the result is the same as if all had been scored in full.
 """
 
 import math
@@ -20,7 +20,7 @@ _BELOW_ROUNDING = 1 - 1e-9  # makes a rounded partial sum a true lower bound
 
 
 class Score(NamedTuple):
-    """The least is the best, so of two that are otherwise equal the earlier epoch wins."""
+    """An epoch's score. The lowest is the best, so the earlier epoch wins a tie."""
 
     misclassified: float
     loss: float
@@ -28,7 +28,7 @@ class Score(NamedTuple):
 
 
 def row_losses(outputs: Float32, targets: Float32, classify: bool) -> tuple[int, Float64]:
-    """The number of misclassified rows, and each row's squared error or cross-entropy."""
+    """Return the number of misclassified rows, and each row's squared error or cross-entropy."""
     values = outputs.astype(np.float64)
     if not classify:
         return 0, ((values - targets) ** 2).sum(axis=1)
@@ -38,7 +38,10 @@ def row_losses(outputs: Float32, targets: Float32, classify: bool) -> tuple[int,
 
 
 class BestEpoch:
-    """`losses(weights, rows)` gives `row_losses` for some of the rows that are scored."""
+    """Keeps the best of the epochs that it is offered.
+
+    `losses(weights, rows)` must return `row_losses` for some of the scored `rows`.
+    """
 
     def __init__(
         self, rows: Array, losses: Callable[[Float32, Array], tuple[int, Float64]]
@@ -54,16 +57,16 @@ class BestEpoch:
             self._score_waiting()
 
     def choose(self) -> tuple[int, Float32]:
-        """The best of the epochs that were offered, and its weights."""
+        """Return the best of the epochs that were offered, and its weights."""
         self._score_waiting()
         assert self._best_weights is not None
         return self._best.epoch, self._best_weights
 
     def _score_waiting(self) -> None:
         while self._waiting:
-            self._challenge(*self._waiting.pop())
+            self._score(*self._waiting.pop())
 
-    def _challenge(self, epoch: int, weights: Float32) -> None:
+    def _score(self, epoch: int, weights: Float32) -> None:
         misclassified, partial_sum, losses = 0, 0.0, np.empty(len(self._rows))
         for first in range(0, len(losses), _ROWS_AT_ONCE):
             part = slice(first, first + _ROWS_AT_ONCE)

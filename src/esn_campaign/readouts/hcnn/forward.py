@@ -25,6 +25,7 @@ from .layout import QUAD, TILE, Scratch, Shape
 
 
 def forward_pass(shape: Shape) -> Callable[..., None]:
+    """Return `forward`, which writes the outputs for one row to `scratch.outputs`."""
     (_, taps, quads, outputs, held), blocks, padded = shape, shape.blocks, shape.padded_taps
     filters_at, biases_at = shape.filters_at, shape.biases_at
     block_taps, stretch = 2 * padded * WIDTH, shape.stretch
@@ -33,6 +34,7 @@ def forward_pass(shape: Shape) -> Callable[..., None]:
 
     @inline
     def convolve(weights: Float32, scratch: Scratch, quad: int, first: int) -> None:
+        """Apply a quad's filters to a stretch of positions, and pool the opposite corners."""
         filters = filters_at + quad * (taps + 1) * QUAD
         for i in range(stretch):
             at = i * block_taps
@@ -48,6 +50,7 @@ def forward_pass(shape: Shape) -> Callable[..., None]:
     def project(
         weights: Float32, gradient: Float32, scratch: Scratch, quad: int, first: int, in_batch: int
     ) -> None:
+        """Apply the curve to a stretch, and add its part of the head's sums."""
         curves = (1 + in_batch % held) * features
         sums = load(scratch.output_sums, 0, GROUP, outputs)
         waiting = load(scratch.output_sums, GROUP - WIDTH, GROUP, outputs)
@@ -55,12 +58,12 @@ def forward_pass(shape: Shape) -> Callable[..., None]:
             tile = quad * blocks + first + i
             z = clamp(load(scratch.stretch, i * TILE, WIDTH, QUAD), 3.0)
             curve = fma(z, 24.0 / fma(z, z, 3.0), z)
-            # Earlier rows' ∂loss/∂H is added here, where the divisions leave time for it.
+            # The held rows' ∂loss/∂H is added here, while the CPU waits for the divisions.
             if in_batch and in_batch % held == 0:
                 add_head_gradient(gradient, scratch, tile)
             store(scratch.pooled, curves + tile * TILE, WIDTH, curve)
             sums = dot_rows(load(weights, tile * outputs * TILE, WIDTH, head_rows), curve, sums)
-            if GROUP_ROWS == 2:  # blocks take turns at the two halves of a group
+            if GROUP_ROWS == 2:  # even and odd blocks use separate sums, as 16 lanes would
                 sums, waiting = waiting, sums
         store(scratch.output_sums, GROUP - WIDTH, GROUP, waiting)
         store(scratch.output_sums, 0, GROUP, sums)

@@ -1,4 +1,4 @@
-"""Lay out the neighbours of a stretch of pooled positions, once for all channels."""
+"""Copy the taps of a stretch of positions into scratch memory, once for all channels."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,7 @@ from .layout import Scratch, Shape
 
 
 def gathering(shape: Shape) -> Callable[..., None]:
+    """Return `gather`, which also prefetches the `upcoming` row of states."""
     units, taps, padded, stretch = 1 << shape.dim, shape.taps, shape.padded_taps, shape.stretch
 
     @inline
@@ -18,7 +19,7 @@ def gathering(shape: Shape) -> Callable[..., None]:
             for line in range(0, 2 * WIDTH, 16):
                 prefetch(states, upcoming * units + 2 * block * WIDTH + line)
             for j in range(taps):
-                bit = (1 << j) % units  # 0 for the self tap
+                bit = (1 << j) % units  # 0 for the tap on the corner itself
                 source, lanes = (block ^ bit // WIDTH) * WIDTH, bit % WIDTH
                 near = load(states, row * units + source, 0, 1)
                 far = flip(load(states, (row + 1) * units - WIDTH - source, 0, 1), WIDTH - 1)

@@ -40,7 +40,7 @@ class Epoch(NamedTuple):
 
 @once
 def training_kernel(shape: Shape) -> Callable[[Float32, Adam, Scratch, Epoch], float]:
-    """The kernel returns the sum of squared errors at the outputs."""
+    """Return a kernel that trains for one epoch, and returns the sum of squared errors."""
     outputs, held, biases_at = shape.outputs, shape.held, shape.biases_at
     forward, (backward, finish_batch) = forward_pass(shape), backward_pass(shape)
 
@@ -69,13 +69,13 @@ def training_kernel(shape: Shape) -> Callable[[Float32, Adam, Scratch, Epoch], f
 
 @once
 def prediction_kernel(shape: Shape) -> Callable[[Float32, Scratch, Float32, Array, Float32], None]:
-    """The kernel writes the outputs for states[rows[i]] to predictions[i]."""
+    """Return a kernel that writes the outputs for states[rows[i]] to predictions[i]."""
     outputs, forward = shape.outputs, forward_pass(shape)
 
     def predict(
         weights: Float32, scratch: Scratch, states: Float32, rows: Array, predictions: Float32
     ) -> None:
-        no_gradient, last = weights[:0], len(rows) - 1  # a batch's first row adds to none
+        no_gradient, last = weights[:0], len(rows) - 1  # a batch's first row adds no gradient
         for i, row in enumerate(rows):
             forward(weights, no_gradient, scratch, states, row, rows[min(i + 1, last)], 0)
             for o in range(outputs):

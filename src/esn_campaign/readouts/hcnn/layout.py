@@ -1,12 +1,22 @@
 """How the kernels of the hypercube CNN arrange their work.
 
-Lanes run along pooled positions. For each position, `taps` holds the neighbours of its two opposite
-corners, far and near. Pooling precedes the curve, which is monotone, and leaves a mask of the lanes
-where the far corner won. The filters' gradient then takes only the winner's taps.
+The network is a convolution, an activation (the *curve*), max pooling, and a linear layer (the
+*head*). These words are used throughout:
 
-The curve is kept at 9 times its value, z + 24·z/(3 + z²) for |z| ≤ 3, which takes fewer steps.
+    position   a pair of opposite corners that are pooled: v is *near*, and N−1−v is *far*
+    tap        one of the values that a filter reads, which is a neighbour of a corner
+    block      `WIDTH` consecutive positions, one in each lane of a vector
+    quad       four channels, which are computed together
+    tile       one block of one quad
+    stretch    as many blocks as are worked on at once, so that they stay in the cache
+    held rows  rows whose activations are kept, so that their ∂loss/∂H is added in one sweep
 
-Arrays are flat, in the order in which the loops walk them. A quad is four channels.
+The curve is monotone, so pooling is done before it, on z. That leaves a mask of the lanes where the
+far corner won, and the filters' gradient then uses only the winner's taps.
+
+The curve is stored at 9 times its value, z + 24·z/(3 + z²) for |z| ≤ 3, which takes fewer steps.
+
+Arrays are flat, in the order in which the loops walk them:
 
     weights   head [quad, block, output, channel in quad, lane],
               then filters [quad, tap or bias, channel in quad], then the outputs' biases
@@ -26,12 +36,10 @@ STRETCH = 128  # pooled positions worked on at once, so that their scratch stays
 
 
 class Shape(NamedTuple):
-    """All that a kernel is compiled for."""
+    """The sizes that a kernel is compiled for."""
 
     dim: int
-    taps: (
-        int  # one for each neighbour, and in the library's design a last one for the corner itself
-    )
+    taps: int  # one for each neighbour; the library's design adds one for the corner itself
     quads: int
     outputs: int
     held: int = 1  # rows whose ∂loss/∂H is added in one sweep
@@ -46,7 +54,7 @@ class Shape(NamedTuple):
 
     @property
     def span(self) -> int:
-        """Taps whose gradients are summed at once: as many as the registers hold."""
+        """The number of taps whose gradients are summed at once: as many as fit in registers."""
         return math.ceil(self.taps / math.ceil(self.taps / (5 if WIDTH == 16 else 2)))
 
     @property
@@ -72,7 +80,7 @@ class Scratch(NamedTuple):
     stretch: Float32  # forward: z; backward: ∂loss/∂z
     output_sums: Float32
     outputs: Float32
-    errors: Float32  # of the held rows, over 9
+    errors: Float32  # the output errors of the held rows, divided by 9
     filter_sums: Float32  # [quad, part, tap or bias, channel in quad, lane], until the batch ends
 
 

@@ -11,9 +11,9 @@ from .parameters import Parameters, pack
 
 
 def on_cube(states: Array, slices: int) -> Float32:
-    """Rows of x[t], x[t−1], … with their blocks in the library's order.
+    """Arrange rows of x[t], x[t−1], … on the cube, in the library's order.
 
-    It takes ages in fours, and puts 0, 2, 3, 1 of each four in consecutive blocks.
+    The library takes the states in groups of four, and orders each group 0, 2, 3, 1.
     """
     if slices >= 4:
         fours = states.reshape(len(states), slices // 4, 4, states.shape[1] // slices)
@@ -22,7 +22,7 @@ def on_cube(states: Array, slices: int) -> Float32:
 
 
 def outputs_at(rows: Array, states: Float32, weights: Float32, shape: Shape) -> Float32:
-    """The outputs for some rows of states that are on the cube, from packed weights."""
+    """Return the outputs for some rows of `states`, from `on_cube`, with packed weights."""
     predictions = np.empty((len(rows), shape.outputs), np.float32)
     prediction_kernel(shape)(weights, new_scratch(shape), states, rows, predictions)
     return predictions

@@ -24,7 +24,7 @@ class Parameters(NamedTuple):
 
 
 def glorot_uniform(dim: int, taps: int, channels: int, outputs: int, seed: int) -> Parameters:
-    """The filters and then the head are drawn from one stream. Biases start at 0."""
+    """Draw the filters and then the head from one random stream. The biases start at 0."""
     features = channels << dim - 1
     draws = unit_draws(seed, channels * taps + outputs * features, bits=32)
     filter_bound = math.sqrt(6 / (taps + channels * taps))
@@ -40,7 +40,7 @@ def glorot_uniform(dim: int, taps: int, channels: int, outputs: int, seed: int) 
 
 
 def pack(parameters: Parameters) -> Float32:
-    """The flat array that the kernels read."""
+    """Return the weights as the flat array that the kernels read."""
     shape = parameters.shape
     # Channels that fill the last quad start at zero, get no gradient, and so stay there.
     idle = -len(parameters.filters) % QUAD

@@ -28,12 +28,12 @@ class Examples(NamedTuple):
 
 class Trained(NamedTuple):
     parameters: Parameters
-    epoch: int  # the one that they come from, counted from 1
+    epoch: int  # the epoch that these parameters come from, counted from 1
     losses: list[float]  # each epoch's mean squared error at the outputs, while it was trained
 
 
 def collect(states: States, count: int, slices: int) -> Float32:
-    """The next states on the cube, converted in chunks so that only one whole copy exists."""
+    """Read the next `count` states onto the cube, in chunks, so that only one copy exists."""
     collected, first = aligned_zeros(count, states.size), 0
     for chunk in states.chunks(count):
         collected[first : first + len(chunk)] = on_cube(chunk, slices)
@@ -48,7 +48,7 @@ def train(
     rates: Sequence[float],
     progress: Callable[[float], None],
 ) -> Trained:
-    """One epoch at each of the rates."""
+    """Train for one epoch at each of the learning rates."""
     states, targets, classify, trained_rows, scored_rows = examples
     # With many outputs, storing ∂loss/∂H is the cost, so several rows share a sweep.
     shape = start.shape._replace(held=1 if targets.shape[1] == 1 else min(batch_size, 4))
@@ -56,7 +56,7 @@ def train(
     adam, losses, share_done = new_adam(len(weights)), [], 0.0
 
     def losses_at(candidate: Float32, rows: Array) -> tuple[int, Float64]:
-        progress(share_done)  # no headway to report, but a chance to be stopped
+        progress(share_done)  # this lets the run be interrupted while epochs are scored
         return row_losses(outputs_at(rows, states, candidate, start.shape), targets[rows], classify)
 
     best = None if scored_rows is None else BestEpoch(scored_rows, losses_at)

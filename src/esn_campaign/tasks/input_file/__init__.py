@@ -1,4 +1,4 @@
-"""Tasks whose input can be the one that was played into a device, in place of a random one."""
+"""Tasks that can take their input from a device's recording, in place of a random one."""
 
 import hashlib
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from .independence import dependence
 from .played import InputFile
 
 _WARMUP = 100
-LEAST_DROPPED = 30
+LEAST_DROPPED = 30  # at least this many first steps of a recording are not scored
 
 
 class CanReadInput(Sampled, Seeded):
@@ -59,7 +59,7 @@ class CanReadInput(Sampled, Seeded):
             return []
         file = read(self.input.path)
         files = {self.input.path: file}
-        if problems := list(self.settled(files)._misfits(self.input, files)):
+        if problems := list(self.settled(files)._problems_with_input(self.input, files)):
             raise SettingsError(*problems)
         return [file]
 
@@ -77,7 +77,7 @@ class CanReadInput(Sampled, Seeded):
         return [f"{self.input.path}: {remark}" for remark in remarks]
 
     def scored(self, files: Files) -> Any:
-        """Two recordings of the same input can be compared, whatever their files are called."""
+        """Identify the scored data by the input's values, whatever its file is called."""
         if not self.input:
             return {key: value for key, value in super().scored(files).items() if key != "input"}
         digest = hashlib.sha256((self._steps(files) + 0.0).tobytes()).hexdigest()
@@ -103,7 +103,10 @@ class CanReadInput(Sampled, Seeded):
         return not self.input and super().replicates_differ()
 
     def played_input(self, files: Files, split: Split) -> Float64:
-        """The file's input to the end of the split, scaled to span [−1, 1] before the test rows."""
+        """Return the file's input up to the end of `split`.
+
+        It is scaled so that the values before the test rows span [−1, 1].
+        """
         unused = sum(self.split(files)) - sum(split)
         values = self._steps(files)[: self.warmup + self.samples - unused]
         low, high = values[: -split.test].min(), values[: -split.test].max()
@@ -111,7 +114,7 @@ class CanReadInput(Sampled, Seeded):
         return scaled
 
     def uniform_or_played(self, replicate: Replicate, start: int) -> Array:
-        """Inputs on [−1, 1] for a split whose first row is step `start`."""
+        """Return the file's input, or else uniform noise on [−1, 1]. Row 0 is at step `start`."""
         from ...numerics.twister import uniform32
 
         if self.input:
@@ -119,15 +122,19 @@ class CanReadInput(Sampled, Seeded):
         return uniform32(self._seed(replicate.data_seed), start + sum(replicate.split), -1, 1)
 
     def _lengths_for(self, steps: int) -> dict[str, Any]:
-        """The defaults that suit an input of this many steps. They include `warmup`."""
+        """Return the default lengths, `warmup` among them, for an input of this many steps."""
         return {"warmup": min(_WARMUP, steps // 5)}
 
     def _lengths_with_delays(self, steps: int, name: str) -> dict[str, Any]:
-        """The rows that the longest delay, `name`, leaves unscored serve as a warm-up too."""
+        """Return the default lengths of a task whose longest delay is the setting `name`.
+
+        The first rows, which that delay leaves unscored, count towards the warm-up.
+        """
         longest = min(max(steps // 20, LEAST_DROPPED), type(self).model_fields[name].default)
         return {name: longest, "warmup": max(LEAST_DROPPED - self._stated(name, longest), 0)}
 
     def _stated(self, name: str, otherwise: Any) -> Any:
+        """Return a setting if the campaign gave it, and `otherwise` if it did not."""
         return getattr(self, name) if name in self.model_fields_set else otherwise
 
     def _steps(self, files: Files) -> Float64:
@@ -141,7 +148,7 @@ class CanReadInput(Sampled, Seeded):
     def _other_remedy(self) -> str:
         return "change `train_fraction`"
 
-    def _misfits(self, source: InputFile, files: Files) -> Iterator[Problem]:
+    def _problems_with_input(self, source: InputFile, files: Files) -> Iterator[Problem]:
         values = self._steps(files)
         has = f"{source.path} has {len(source.read(files).values)} inputs"
         if len(values) <= self.warmup:
@@ -154,7 +161,7 @@ class CanReadInput(Sampled, Seeded):
         elif (values[: -self.split(files).test] == values[0]).all():
             message = "This input is constant over the training rows. Choose another column."
             yield Problem(("input", "column"), message)
-        elif self.needs_independence and (found := dependence(values)) and found.is_grave:
+        elif self.needs_independence and (found := dependence(values)) and found.is_serious:
             yield Problem(
                 ("input",),
                 f"A capacity needs independent inputs, but in {source.path} {found.cause}. What "

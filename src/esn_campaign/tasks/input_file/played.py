@@ -1,4 +1,4 @@
-"""The column of a recording that holds the input, as one value for each step."""
+"""Read the input that was played into a device, as one value for each step."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,14 +15,14 @@ from ...settings import Whole
 if TYPE_CHECKING:
     from ...reading.table import Table
 
-_LEAST_JUMPS = 20  # fewer could be evenly spaced by chance
+_MIN_JUMPS = 20  # fewer could be evenly spaced by chance
 # The share of the input's variance that may lie within the groups of rows that hold one value.
-_WOBBLE_IF_FOUND, _WOBBLE_IF_STATED = 0.05, 0.25
+_NOISE_IF_FOUND, _NOISE_IF_STATED = 0.05, 0.25
 
 
 class Played(NamedTuple):
     values: Float64
-    rows: range  # of the table: the first of each step
+    rows: range  # the first row of the table in each step
     column: int
     remarks: list[str]
 
@@ -70,8 +70,9 @@ def _read(file: File, source: InputFile) -> Played:
     start, spacing = int(present[0]), np.diff(present)
     usual = int(np.median(spacing))
     if (spacing != usual).any():
+        odd = np.argmax(spacing != usual)
         raise table.refusal(
-            present[np.argmax(spacing != usual)] + min(usual, spacing[spacing != usual][0]),
+            present[odd] + min(usual, spacing[odd]),
             f"The {table.title(at)} has a gap, so what the device was given there is not known. "
             "Correct it, or set `rows` to a stretch without gaps.",
         )
@@ -102,16 +103,20 @@ def _only_column(table: "Table", name: str | None) -> int:
 
 
 def _steps_of(column: Float64, stated: int | None) -> tuple[Float64, int, int]:
-    """Each step's value, the rows before the first whole step, and the rows of one step."""
+    """Find the steps in a column whose values may each be held for several rows.
+
+    Returns each step's value, the number of rows before the first whole step, and the number of
+    rows in a step.
+    """
     changes = np.abs(np.diff(column, prepend=column[0]))
     jumps = np.flatnonzero(changes > column.std())
-    held = stated or (int(np.gcd.reduce(np.diff(jumps))) if len(jumps) >= _LEAST_JUMPS else 1)
+    held = stated or (int(np.gcd.reduce(np.diff(jumps))) if len(jumps) >= _MIN_JUMPS else 1)
     if 1 < held <= len(column) // 2:
         # A recording may begin in the middle of a step. Steps begin where the input changes most.
         skipped = int(np.bincount(np.arange(len(column)) % held, changes**2).argmax())
         groups = column[skipped:][: (len(column) - skipped) // held * held].reshape(-1, held)
-        wobble = _WOBBLE_IF_STATED if stated else _WOBBLE_IF_FOUND
-        if groups.var(axis=1).mean() <= wobble * column.var():
+        allowed_noise = _NOISE_IF_STATED if stated else _NOISE_IF_FOUND
+        if groups.var(axis=1).mean() <= allowed_noise * column.var():
             return np.median(groups, axis=1), skipped, held
     if stated and stated > 1:
         message = (

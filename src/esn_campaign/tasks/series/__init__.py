@@ -1,3 +1,10 @@
+"""The task `series`, which learns from the user's own data.
+
+`roles` decides which columns are inputs and targets, and `columns` reads them. For several
+sequences, `grouping`, `sequence_file` and `sequences` do that. `shape` turns the steps into
+training and test rows, `checks` refuses what cannot work, and `wording` describes the result.
+"""
+
 import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -24,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class _Settled(NamedTuple):
-    """What only the files could say."""
+    """What is known about the task only once its files have been read."""
 
     stated: "Series"  # the task before its defaults were filled in
     classifies: bool
@@ -42,7 +49,7 @@ class Series(SeriesSettings):
         return files[self.path].parsed(read_shape, test, self)
 
     def columns(self, files: Files) -> "Columns":
-        """The inputs and targets, with their names, categories and dates."""
+        """Return the inputs and targets, with their names, categories and dates."""
         return self.shape(files).columns
 
     def sources(self, read: Reader) -> list[File]:
@@ -56,6 +63,7 @@ class Series(SeriesSettings):
         return self if self._settled else self._with_defaults(files, self.shape(files).drifts)
 
     def _with_defaults(self, files: Files, drifts: bool) -> Self:
+        """Return a copy of the task with the defaults that depend on its data filled in."""
         shape = self.shape(files)
         defaults = {
             "changes": drifts and shape.can_change if self.changes is None else self.changes,
@@ -69,9 +77,10 @@ class Series(SeriesSettings):
         return task
 
     def aligned_with(self, others: Sequence[tuple[Task, Files]]) -> Self:
-        """`others` includes this task. Those that read the same table share its rows.
+        """Return this task, limited to the rows that all of `others` on the same table can use.
 
-        If the target of any of them drifts there, all model changes, unless they say otherwise.
+        `others` includes this task. If the target of any of them drifts in those rows, all of them
+        model changes instead of levels, unless they set `changes` themselves.
         """
         source = self.path, self.test, self.layout(), self.rows
         alike = [
@@ -117,13 +126,14 @@ class Series(SeriesSettings):
     def metrics(self) -> tuple[str, ...]:
         if self.free_run:
             return self.free_run_metrics(self.free_run)
-        if self._settled.classifies if self._settled else self.label:
+        classifies = self._settled.classifies if self._settled else bool(self.label)
+        if classifies:
             return ("accuracy", "balanced_accuracy")
         outputs = self._settled.outputs if self._settled else len(self.target) or 1
         # A pattern or a whole array may have a great many targets, too many for a table each.
-        return (
-            ("nrmse", *rmse_names(outputs)) if outputs <= max(1, len(self.target)) else ("nrmse",)
-        )
+        if outputs > max(1, len(self.target)):
+            return ("nrmse",)
+        return ("nrmse", *rmse_names(outputs))
 
     def split(self, files: Files) -> Split:
         return self.shape(files).split
@@ -141,7 +151,7 @@ class Series(SeriesSettings):
         shape = self.shape(files)
         data = shape.unscaled
         targets = data.targets[data.scored_rows(shape.split)]
-        content = (targets + 0.0).tobytes()  # the sum makes −0 and 0 alike
+        content = (targets + 0.0).tobytes()  # adding 0 turns −0 into 0
         if data.classes:
             content = "\n".join(data.classes[int(at)] for at in targets[:, 0]).encode()
         return {"shape": targets.shape, "targets": hashlib.sha256(content).hexdigest()}

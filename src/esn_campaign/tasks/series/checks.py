@@ -1,4 +1,4 @@
-"""What a file must offer for the task that is asked of it."""
+"""Check that a file's data suits the task's settings."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ _FOR_ONE_SERIES = ("free_run", "folds", "rows", "samples_per_input")
 
 
 def check(shape: Shape) -> None:
-    """Each group of problems is looked for only if there are none of the groups before."""
+    """Raise the first group of problems that is found, since later ones may follow from it."""
     for problems in (_misplaced_settings, _too_few_rows):
         if found := list(problems(shape)):
             raise SettingsError(*found)
@@ -28,8 +28,8 @@ def _misplaced_settings(shape: Shape) -> Iterator[Problem]:
     if shape.columns.target_is_input and not shape.horizon:
         message = "At horizon 0 the target is its own input. Use 1 or more, or other `inputs`."
         yield Problem(("horizon",), message)
-    for name in _FOR_ONE_SERIES if shape.grouped else ():
-        if getattr(task, name):
+    for name in _FOR_ONE_SERIES:
+        if shape.grouped and getattr(task, name):
             message = "This is for one series in one file, not for sequences or `test`. Remove it."
             yield Problem((name,), message)
     if shape.pooling and shape.horizon:
@@ -74,7 +74,7 @@ def _unfit_for_free_runs(free_run: FreeRun, shape: Shape) -> Iterator[Problem]:
     columns, test_rows = shape.columns, shape.split.test
     if not columns.target_is_input:
         yield Problem(("inputs",), "A free run feeds a target back. Add one to `inputs`.")
-    # Outputs find their inputs by name, and a second copy of one would keep its true values.
+    # An output is fed back to the input of its name. A second copy would leak the true values.
     names = [*columns.input_names, *columns.target_names]
     places = [*columns.input_places, *columns.target_places]
     if len({*names}) < len({*places}) or len({*columns.input_places}) < len(columns.input_places):

@@ -1,4 +1,4 @@
-"""A table's columns as evenly spaced rows, with every gap trimmed, filled or refused."""
+"""Read a task's inputs and targets from a table, with every gap trimmed, filled or refused."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -17,7 +17,7 @@ GAP_INSIDE = (
     "has a gap inside the series. Dropping rows would shift time: set `fill: previous`, or delete "
     "the line if it is no step."
 )
-_DESCRIBED = 4  # with more columns than this, the remarks sum them up
+_MAX_DESCRIBED = 4  # with more columns than this, the remarks sum them up
 
 
 class Request(NamedTuple):
@@ -36,6 +36,8 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Columns:
+    """A task's inputs and targets, with a row for each step and no gaps."""
+
     inputs: Float64  # a text column gives one channel of 0 or 1 for each of its categories
     targets: Float64  # for a label, the number of each row's class
     known: Array  # False where a target was filled
@@ -54,12 +56,13 @@ class Columns:
         return bool({*self.input_places} & {*self.target_places})
 
     def table_rows(self, steps: Array) -> Array:
-        """The row that each of these steps is read from."""
+        """Return the row of the table that each of these steps is read from."""
         rows: Array = self.rows.start + (steps + 1) * (self.rows.step or 1) - 1
         return rows
 
     @property
     def numeric_channels(self) -> Array:
+        """For each input channel, whether it is a number and not part of a one-hot category."""
         return np.array([not each for each in self.categories for _ in each or [""]])
 
     @property
@@ -111,11 +114,14 @@ def take_columns(table: Table, request: Request) -> Columns:
 def cell_values(
     table: Table, roles: Roles, request: Request
 ) -> tuple[Float64, dict[int, list[str]]]:
-    """The used columns with NaN for gaps, and the categories of those that are not numbers."""
+    """Return the used columns with NaN for gaps, and the categories of those that have any."""
     values = np.empty((len(table.lines), len(roles.used)), order="F")
     categories: dict[int, list[str]] = {}
     for column, at in zip(values.T, roles.used, strict=True):
-        if roles.classify if at in roles.targets else table.is_text(at, request.missing):
+        has_categories = (
+            roles.classify if at in roles.targets else table.is_text(at, request.missing)
+        )
+        if has_categories:
             column[:], categories[at] = table.categories(at, request.missing, request.match_case)
         else:
             column[:] = table.numbers(at, request.missing)
@@ -125,7 +131,11 @@ def cell_values(
 
 
 def filled(values: Float64, rows: slice, outputs: int) -> tuple[Float64, Array, list[str]]:
-    """Some rows without gaps, whether each had its targets (the first columns), and a remark."""
+    """Fill the gaps in some rows with the value before.
+
+    Returns those rows, whether each had its targets before filling, and any remark. The targets are
+    the first `outputs` columns.
+    """
     gaps = np.isnan(values)
     known = np.count_nonzero(gaps[rows, :outputs], axis=1) == 0
     if not gaps[rows].any():
@@ -141,7 +151,7 @@ def filled(values: Float64, rows: slice, outputs: int) -> tuple[Float64, Array, 
 def assemble(
     table: Table, roles: Roles, values: Float64, categories: dict[int, list[str]], known: Array
 ) -> Columns:
-    """From the used columns, once they have no gaps."""
+    """Make the inputs and targets from the used columns, once those have no gaps."""
     kept, (inputs, targets, _) = dict(zip(roles.used, values.T, strict=True)), roles
     channels = [
         kept[at][:, None] == np.arange(len(categories[at])) if at in categories else kept[at]
@@ -165,18 +175,19 @@ def assemble(
 
 
 def _stacked(columns: list[Array]) -> Float64:
-    """Column by column in memory, since the order of a sum decides its last bit."""
+    """Join columns in column-major order, since the layout decides the last bit of their sums."""
     return np.vstack([each.T for each in columns], dtype=np.float64).T
 
 
 def _rows_to_keep(
     table: Table, used: list[int], gaps: Array, request: Request, remarks: list[str]
 ) -> slice:
+    """Return the rows that were asked for, without gaps at either end. Adds to `remarks`."""
     first, last = request.rows or (1, len(gaps))
     if last > len(gaps):
         raise InputError(f"{table.name}: It has {len(gaps)} rows, not {last}. Correct `rows`.")
     complete = np.asarray(~gaps.any(axis=1))
-    if not request.fill:  # else the rows asked for may start or end with a filled one
+    if not request.fill:  # with `fill`, a row outside the range may fill a gap at its edge
         complete[: first - 1] = complete[last:] = False
     start, stop = int(complete.argmax()), len(complete) - int(complete[::-1].argmax())
     rows = slice(max(start, first - 1), min(stop, last))
@@ -220,12 +231,13 @@ def _describe(
     return [
         f"{use}: {table.titles(group)}, {extent(group)}."
         for use, columns in uses.items()
-        for group in ([columns] if len(columns) > _DESCRIBED else [[at] for at in columns])
+        for group in ([columns] if len(columns) > _MAX_DESCRIBED else [[at] for at in columns])
     ]
 
 
 def refusal(
     table: Table, used: list[int], faults: Array, message: str, start: int = 0
 ) -> InputError:
+    """Return an error about the first cell that is true in `faults`, whose row 0 is `start`."""
     row, column = np.argwhere(faults)[0]
     return table.refusal(start + row, f"The {table.title(used[column])} {message}")

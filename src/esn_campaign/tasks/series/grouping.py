@@ -24,12 +24,14 @@ _SAMPLED_SEQUENCES = 5
 
 @dataclass(frozen=True)
 class Groups:
+    """A table's rows, grouped into sequences."""
+
     table: Table
-    rows: Array  # of the table, sequence after sequence
-    owners: Array  # the sequence of each of those
+    rows: Array  # the table's rows, sorted by sequence
+    owners: Array  # the number of the sequence that each of those rows belongs to
     names: Array
-    column: int | None = None  # the one that names the sequences
-    channels: int = 0  # in a file of whole sequences, the first columns
+    column: int | None = None  # the column that names the sequences, if there is one
+    channels: int = 0  # in a file of whole sequences, how many of the first columns are channels
 
     @property
     def is_one_series(self) -> bool:
@@ -37,21 +39,28 @@ class Groups:
 
     @cached_property
     def firsts(self) -> Array:
+        """The position in `rows` at which each sequence starts."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
     def is_constant(self, values: Float64) -> Array:
-        """For each sequence, whether no column has two values in it. Gaps do not count."""
+        """For each sequence, whether every column is constant within it. Gaps are ignored."""
         low, high = (each.reduceat(values, self.firsts) for each in (np.fmin, np.fmax))
         return np.asarray(~(low < high).any(axis=1))
 
     def roles(self, request: Request) -> Roles:
-        """One class or value for each sequence is learnt from all measurements by default."""
+        """Choose the input and target columns.
+
+        If each sequence has one class or value, the inputs are all measurements by default.
+        """
         table, label, target = self.table, request.label, request.target
         if self.is_one_series:
             return Roles(*choose_roles(table, request.inputs, target, label), bool(label))
         if self.channels and not (label or target):
             beside = table.names[self.channels :]
-            label, target = ("label", ()) if beside == ["label"] else (None, (*(beside or "*"),))
+            if beside == ["label"]:
+                label = "label"
+            else:
+                target = tuple(beside) or ("*",)
         targets = [find_one(table, label, "label")] if label else table.find_all(target, "target")
         targets = targets or only_one(table, self._measurements(request, []), "target")
         inputs = table.find_all(request.inputs, "inputs")
@@ -66,7 +75,7 @@ class Groups:
         return Roles(inputs or targets, targets, bool(label))
 
     def check_order(self, used: Collection[int]) -> None:
-        """Time must run forwards within each sequence."""
+        """Refuse a sequence in which time does not run forwards."""
         table = self.table
         times = None if self.channels else table.dates
         if times is None and not self.channels:
@@ -81,9 +90,10 @@ class Groups:
         if times is None:
             return
         times, same = times[self.rows], np.diff(self.owners) == 0
-        if (times[1:] == times[:-1])[same].all():  # the time of the whole sequence
+        if (times[1:] == times[:-1])[same].all():  # each sequence has just one time
             return
-        for step in np.flatnonzero((times[1:] <= times[:-1]) & same)[:1] + 1:
+        if (wrong := (times[1:] <= times[:-1]) & same).any():
+            step = wrong.argmax() + 1
             raise table.refusal(
                 self.rows[step],
                 f"Time repeats or runs backwards in the sequence "
@@ -92,7 +102,7 @@ class Groups:
             )
 
     def _counts_steps(self, at: int) -> bool:
-        """Whether, once sorted within each sequence, it mostly rises by one and the same amount."""
+        """Whether a column, once sorted within each sequence, mostly rises in equal steps."""
         values = self.table.numbers(at)[self.rows]
         rises = np.diff(values[np.lexsort((values, self.owners))])[np.diff(self.owners) == 0]
         return len(rises) > 0 and np.isclose(rises, np.median(rises), rtol=1e-3).mean() > 0.9
@@ -101,7 +111,7 @@ class Groups:
         return not self.is_constant(self.table.numbers(at, request.missing)[self.rows, None]).all()
 
     def _measurements(self, request: Request, taken: list[int]) -> list[int]:
-        """Numbers that vary within a sequence, and do not merely count its steps."""
+        """Return the numeric columns that vary within a sequence, and are not times or counters."""
         table = self.table
         if self.channels:
             return [at for at in range(self.channels) if at not in taken]
@@ -125,6 +135,7 @@ def stacked_in(file: File, layout: Layout, request: Request) -> Stacked | None:
 
 
 def groups_of(file: File, layout: Layout, request: Request, sequence: str | None) -> Groups:
+    """Read a file, and group its rows by the column `sequence` or by the file's own format."""
     if stacked := stacked_in(file, layout, request):
         if sequence:
             message = f"{file.name} keeps its sequences apart already. Remove this."
@@ -140,7 +151,8 @@ def groups_of(file: File, layout: Layout, request: Request, sequence: str | None
         return Groups(table, rows, np.zeros_like(rows), np.array([file.name]))
     table, column = table.without_empty_rows(), find_one(table, sequence, "sequence")
     cells = table.cells[column]
-    for row in np.flatnonzero(cells.isna() | (cells == ""))[:1]:
+    if (empty := (cells.isna() | (cells == "")).to_numpy()).any():
+        row = int(empty.argmax())
         raise table.refusal(row, f"The {table.title(column)} is empty. Name each row's sequence.")
     owners, found = pd.factorize(cells)
     rows = np.argsort(owners, kind="stable")

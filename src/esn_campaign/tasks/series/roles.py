@@ -23,6 +23,7 @@ class Roles(NamedTuple):
 def choose_roles(
     table: Table, inputs: Sequence[str], target: Sequence[str], label: str | None
 ) -> tuple[list[int], list[int]]:
+    """Return the input and the target columns. The inputs default to the targets."""
     sources = table.find_all(inputs, "inputs")
     if not label:
         targets = table.find_all(target, "target") or _only_measurement(table, "target", [])
@@ -34,7 +35,7 @@ def choose_roles(
 
 
 def same_roles(roles: Roles, table: Table, other: Table) -> Roles:
-    """In another table: by name, or by position if the two have the same header or none."""
+    """Find the same columns in `other`: by position if the names agree, or else by name."""
     if table.names == other.names:
         return roles
     unmatched = [
@@ -69,6 +70,7 @@ def _only_measurement(table: Table, setting: str, taken: list[int]) -> list[int]
 
 
 def only_one(table: Table, left: list[int], setting: str) -> list[int]:
+    """Return the columns that are `left` if there is just one, or else ask for `setting`."""
     if len(left) == 1:
         return left
     found = f"{len(left)} columns to choose from ({table.titles(left)})"

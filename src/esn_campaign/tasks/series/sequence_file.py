@@ -1,4 +1,4 @@
-"""The sequences of one file, with each one's gaps trimmed, filled or refused."""
+"""Read the sequences of one file, with each one's gaps trimmed, filled or refused."""
 
 from dataclasses import dataclass, replace
 
@@ -22,12 +22,12 @@ class SequenceFile:
     roles: Roles
     values: Float64  # of the used columns, sequence after sequence
     categories: dict[int, list[str]]
-    known: Array
-    places: Array
+    known: Array  # False where a target was filled
+    places: Array  # each step's row in the table, or its position in a whole sequence
     dates: Array | None
     names: Array
     lengths: Array
-    pooled: bool
+    pooled: bool  # whether each sequence has one class or value, and not one for each step
     remarks: list[str]
 
     @property
@@ -48,7 +48,7 @@ def read_sequence_file(
     sequence: str | None,
     like: SequenceFile | None = None,
 ) -> SequenceFile:
-    """A test file is read `like` the training file."""
+    """Read a file's sequences. For a test file, `like` is the training file."""
     groups = groups_of(file, layout, request, sequence)
     table = groups.table
     roles = same_roles(like.roles, like.table, table) if like else groups.roles(request)
@@ -69,7 +69,7 @@ def read_sequence_file(
             f"{table.name}: The target changes within the sequence {name}, but each training "
             "sequence has only one. Correct it."
         )
-    if pooled:  # it is enough to give it on one row
+    if pooled:  # the target need be given on only one row of its sequence
         values[:, :outputs] = np.fmax.reduceat(values[:, :outputs], groups.firsts)[groups.owners]
 
     gaps = np.isnan(values)
@@ -99,11 +99,12 @@ def read_sequence_file(
 
 
 def _without_ends(groups: Groups, has_gap: Array) -> Array:
-    """A mask from each sequence's first complete step to its last."""
+    """Return a mask of the steps from each sequence's first complete one to its last."""
     steps = np.arange(len(has_gap))
     first = np.minimum.reduceat(np.where(has_gap, len(steps), steps), groups.firsts)
     last = np.maximum.reduceat(np.where(has_gap, -1, steps), groups.firsts)
-    for empty in np.flatnonzero(last < 0)[:1]:
+    if (last < 0).any():
+        empty = np.argmax(last < 0)
         raise groups.table.refusal(
             groups.rows[groups.firsts[empty]],
             f"No step of the sequence {quoted(groups.names[empty])} has a value in every column "

@@ -1,4 +1,4 @@
-"""What a campaign may say about a `series` task."""
+"""The settings of the task `series`."""
 
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal

@@ -1,4 +1,4 @@
-"""How the steps of a task's files become rows, and which of those train."""
+"""Turn the steps of a task's files into training and test rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,7 +73,7 @@ class Shape:
         return Split.of(rows, self.task.train_fraction, self.horizon)
 
     def between_sequences(self, split: Split) -> Split:
-        """The nearest split that cuts no sequence. A single one can only be cut in time."""
+        """Return the nearest split that cuts no sequence, unless there is only one to cut."""
         assert self.sequences
         edges, rows = self.sequences.row_edges, sum(split)
         if not len(edges := edges[(edges > 0) & (edges < rows)]):
@@ -83,7 +83,7 @@ class Shape:
 
     @cached_property
     def training_steps(self) -> list[slice]:
-        """Those of each series that trains, warm-up included."""
+        """The steps of each training sequence, with its warm-up."""
         if not (self.grouped and self.sequences):
             return [slice(0, self.warmup + self.split.train)]
         spans = zip(self.sequences.first_steps.tolist(), self.grouped.lengths.tolist(), strict=True)
@@ -95,7 +95,7 @@ class Shape:
 
     @property
     def can_change(self) -> bool:
-        """A change is counted from the present level, so that must be an input."""
+        """Whether changes can be modelled. A change starts from the target, so that is an input."""
         return self.is_forecast and self.columns.target_is_input
 
     @cached_property
@@ -118,7 +118,7 @@ class Shape:
         return [] if dates is None else seasons.from_dates(dates, self.training_steps[-1].stop)
 
     def index(self, rows: Array) -> dict[str, Array]:
-        """Where the targets of these rows are: their `sequence`, `row` from 1 and `date`."""
+        """Say where the targets of these rows are: their `sequence`, `row` from 1 and `date`."""
         steps, index = self.unscaled.steps_of(rows) + self.horizon, {}
         if self.grouped and self.sequences:
             index["sequence"] = self.grouped.names[self.sequences.owners[rows]]

@@ -11,44 +11,49 @@ from ...numerics.arrays import Array, Float64
 if TYPE_CHECKING:
     from .columns import Columns
 
-_STRETCHES, _LEAST_STEPS, _MOST_SEQUENCES = 8, 32, 50
-_DRIFTING_SHARE = 0.35
-_LEAST_WALK, _RETURNS, _SMOOTH = 100, 25, 1.6
+_SEGMENTS = 8
+_MIN_STEPS = 32  # a shorter sequence is not examined
+_MAX_SEQUENCES = 50
+_DRIFTING_SHARE = 0.35  # a series drifts if its `slow_share` is above this
+_MIN_WALK_STEPS = 100
+_DICKEY_FULLER_LIMIT = 25
+_VARIANCE_RATIO_LIMIT = 1.6  # a smooth series moves further in four steps than a walk does
 _CLEARLY_STEADIER = 0.95
 
 
 def slow_share(series: Float64) -> Float64:
-    """For each column, the share of its variance that lies between eighths of the series.
+    """Return the share of each column's variance that lies between the eighths of the series.
 
     It is near 0 for a series that keeps its range, near 0.85 for a random walk, and near 1 for a
-    trend. What independent noise would give is taken off.
+    trend. It is corrected so that independent noise gives 0.
     """
-    stretches = np.array_split(series, _STRETCHES)
-    within = np.mean([each.var(axis=0, ddof=1) for each in stretches], axis=0)
+    segments = np.array_split(series, _SEGMENTS)
+    within = np.mean([each.var(axis=0, ddof=1) for each in segments], axis=0)
     total = series.var(axis=0, ddof=1)
     moving = np.ptp(series, axis=0) > 0
     return np.where(moving, 1 - within / np.where(moving, total, 1), 0)
 
 
 def is_like_a_walk(series: Float64) -> Array:
-    """For each column, whether its steps are about independent, and nothing pulls it back.
+    """For each column, whether it is like a random walk.
 
-    The second is Dickey and Fuller's test, n·(1 − ρ) below 25, which over 99% of walks pass.
+    Its steps must be about independent, and it must not be pulled back to its mean. The second is
+    the Dickey–Fuller test, n·(1 − ρ) < 25, which over 99% of random walks pass.
     """
     steps = np.diff(series, axis=0).var(axis=0)
-    independent = (series[4:] - series[:-4]).var(axis=0) < _SMOOTH * 4 * steps
-    free = len(series) * steps / 2 < _RETURNS * series.var(axis=0)
-    found: Array = independent & free & (len(series) >= _LEAST_WALK)
+    independent = (series[4:] - series[:-4]).var(axis=0) < _VARIANCE_RATIO_LIMIT * 4 * steps
+    is_not_pulled_back = len(series) * steps / 2 < _DICKEY_FULLER_LIMIT * series.var(axis=0)
+    found: Array = independent & is_not_pulled_back & (len(series) >= _MIN_WALK_STEPS)
     return found
 
 
 def drifting(columns: "Columns", training: Sequence[slice]) -> Array:
-    """For each input channel, whether it drifts in a typical one of the training stretches."""
-    long = [steps for steps in training if steps.stop - steps.start >= _LEAST_STEPS]
+    """For each input channel, whether it drifts in most of the training sequences."""
+    long = [steps for steps in training if steps.stop - steps.start >= _MIN_STEPS]
     if not long:
         return np.zeros(columns.inputs.shape[1], bool)
-    stretches = [columns.inputs[steps] for steps in long[:_MOST_SEQUENCES]]
-    votes = [(slow_share(each) > _DRIFTING_SHARE) | is_like_a_walk(each) for each in stretches]
+    segments = [columns.inputs[steps] for steps in long[:_MAX_SEQUENCES]]
+    votes = [(slow_share(each) > _DRIFTING_SHARE) | is_like_a_walk(each) for each in segments]
     found: Array = (np.mean(votes, axis=0) > 0.5) & columns.numeric_channels
     return found
 
@@ -59,7 +64,7 @@ def a_target_drifts(columns: "Columns", training: Sequence[slice]) -> bool:
 
 
 def changes_for(columns: "Columns", training: Sequence[slice]) -> Changes:
-    """For the inputs that drift. If no target is among them, for every target as well."""
+    """Model the changes of the inputs that drift, and of all targets if none of them drifts."""
     changed, sources = drifting(columns, training), columns.target_channels
     if not changed[sources[sources >= 0]].any():
         changed[sources[sources >= 0]] = True
@@ -69,13 +74,16 @@ def changes_for(columns: "Columns", training: Sequence[slice]) -> Changes:
     return Changes(floors, np.where(changed[sources], sources, -1))
 
 
-def _floor(stretches: Sequence[Float64]) -> float:
-    """Changes are relative if that makes them clearly steadier, as it does in compound growth."""
-    sizes = np.concatenate([each[:-1] for each in stretches])
-    changes = np.concatenate([np.diff(each) for each in stretches])
+def _floor(segments: Sequence[Float64]) -> float:
+    """Choose absolute or relative changes, and return the floor that `Changes` takes for that.
+
+    They are relative if that makes them clearly steadier, as it does in compound growth.
+    """
+    sizes = np.concatenate([each[:-1] for each in segments])
+    changes = np.concatenate([np.diff(each) for each in segments])
     if sizes.max() < 0:
         sizes = -sizes
     if sizes.min() <= 0:
         return ABSOLUTE
-    relative = (changes / sizes).std() * np.exp(np.log(sizes).mean())  # as Box and Cox compare
+    relative = (changes / sizes).std() * np.exp(np.log(sizes).mean())  # scaled as in Box–Cox
     return float(sizes.min()) / 2 if relative < _CLEARLY_STEADIER * changes.std() else ABSOLUTE

@@ -6,7 +6,7 @@ from ...model.changes import ABSOLUTE, LEVEL
 from ..scores import NRMSE_DEFINITION
 from .shape import Shape
 
-_NAMED = 4
+_MAX_NAMED = 4
 
 
 def remarks(shape: Shape) -> Iterator[str]:
@@ -73,10 +73,9 @@ def _changes(shape: Shape) -> str:
     groups: dict[str, list[str]] = {}
     for name, floor in zip(shape.columns.channel_names, shape.changes.floors, strict=True):
         if floor != LEVEL:
-            groups.setdefault("changes" if floor == ABSOLUTE else "relative changes", []).append(
-                name
-            )
+            kind = "changes" if floor == ABSOLUTE else "relative changes"
+            groups.setdefault(kind, []).append(name)
     return " and ".join(
-        f"the {kind} of {', '.join(names) if len(names) <= _NAMED else f'{len(names)} columns'}"
+        f"the {kind} of {', '.join(names) if len(names) <= _MAX_NAMED else f'{len(names)} columns'}"
         for kind, names in groups.items()
     )
