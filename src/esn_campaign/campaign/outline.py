@@ -9,8 +9,9 @@ from ..errors import InputError, KeyPath, Problem, SettingsError, quoted, sugges
 from ..settings import NO_VALUE, fold
 from . import limits
 from .complaints import Complaints
+from .merging import nest, overlay
 from .plan import FINALISTS
-from .sections import FAMILIES, Tree, folded_key, nest, overlay
+from .sections import FAMILIES, Tree, folded_key
 from .spec import DESCRIPTIONS, Expectation, Options, Range, Tune
 from .suites import Tasks, names_tasks, read_tasks
 from .values import read_margins, read_seeds, unused_seeds

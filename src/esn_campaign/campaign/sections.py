@@ -1,4 +1,4 @@
-"""Merge an arm, a sweep point or an override into the task, reservoir and readout sections."""
+"""The task, reservoir and readout sections: their kinds, and the dotted paths of their settings."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias, get_args
@@ -14,58 +14,13 @@ from .yaml_tree import Text
 Tree: TypeAlias = dict[str, Any]
 
 FAMILIES: dict[str, Family[Any]] = {"task": TASKS, "reservoir": RESERVOIRS, "readout": READOUTS}
-_LAYERS = "layers"
-_SHORT_FORMS = {"free_run": "steps", "input": "path"}
+LAYERS = "layers"
+SHORT_FORMS = {"free_run": "steps", "input": "path"}
 """The groups of settings within a task, each with the setting that a bare value stands for."""
 
 
 def folded_key(key: str) -> Text:
     return Text(fold(key), getattr(key, "origin", ""))
-
-
-def nest(path: str, value: Any) -> Tree:
-    """Return {"a": {"b": value}} for the path `a.b`."""
-    for step in reversed(path.split(".")):
-        value = {Text(step, getattr(path, "origin", "")): value}
-    return dict(value)
-
-
-def overlay(base: Tree, override: Tree, keep_shared: bool = True) -> Tree:
-    """Return `base` with the values of `override` merged into it.
-
-    A section that changes its `kind` keeps the settings that both kinds have. If `keep_shared` is
-    false, it keeps none.
-    """
-    return _overlay(base, override, FAMILIES, _default_kinds(base), {}, keep_shared)
-
-
-def _overlay(
-    base: Tree,
-    override: Tree,
-    families: Mapping[str, Family[Any]],
-    default_kinds: Mapping[str, str | None],
-    alternatives: Mapping[str, str],
-    keep_shared: bool,
-) -> Tree:
-    # A setting also replaces its alternative, as `sigma` replaces `inv_sigma2`.
-    displaced = {*override, *(alternatives.get(key) for key in override)}
-    merged = {key: value for key, value in base.items() if key not in displaced}
-    for key, value in override.items():
-        if key in families:
-            family, old, new = families[key], _section(base.get(key)), _section(value)
-            old_kind = old.get("kind") or default_kinds.get(key) or family.default
-            kind = family.canonical(new.get("kind") or old_kind)
-            member = family.kinds.get(kind, Component)
-            former = family.kinds.get(family.canonical(old_kind), Component)
-            if old_kind and kind != family.canonical(old_kind):
-                old = _shared(old, former, member) if keep_shared else {}
-            new = new | _merged_groups(old, new, member)
-            merged[key] = _overlay(old, new, member.nested, {}, member.alternatives, keep_shared)
-        elif key == _LAYERS and isinstance(value, dict) and key in base:
-            merged |= _overlay_layers(base[key], value, keep_shared)
-        else:
-            merged[key] = value
-    return merged
 
 
 def groups_of(member: type[Settings]) -> dict[str, type[Settings]]:
@@ -74,55 +29,15 @@ def groups_of(member: type[Settings]) -> dict[str, type[Settings]]:
         name: each
         for name, field in member.model_fields.items()
         for each in get_args(field.annotation)
-        if name in _SHORT_FORMS and isinstance(each, type) and issubclass(each, Settings)
+        if name in SHORT_FORMS and isinstance(each, type) and issubclass(each, Settings)
     }
 
 
-def _merged_groups(old: Tree, new: Tree, member: type[Component]) -> Tree:
-    """Merge the groups that `new` gives as mappings, so that only the named settings change.
-
-    A short form in `old`, such as `free_run: 500`, is written out first.
-    """
-    merged = {}
-    for key, value in new.items():
-        if key in _SHORT_FORMS and isinstance(value, dict) and key in groups_of(member):
-            before = old.get(key)
-            if not isinstance(before, dict):
-                is_switch = before is None or fold(before) in ("true", "false", "none")
-                before = {} if is_switch else {_SHORT_FORMS[key]: before}
-            merged[key] = {name: each for name, each in before.items() if name not in value} | value
-    return merged
-
-
-def _overlay_layers(base: Any, override: Tree, keep_shared: bool) -> Tree:
-    """Merge `override`, whose keys are layer numbers, into a stack's layers.
-
-    A number that has no layer becomes a setting of its own, which validation then refuses.
-    """
-    layers = _section(numbered(base))
-    merged = _overlay(layers, override, dict.fromkeys(layers, RESERVOIRS), {}, {}, keep_shared)
-    if not isinstance(base, list):
-        return {_LAYERS: merged}
-    unknown = [number for number in override if number not in layers]
-    return {_LAYERS: [merged[number] for number in layers]} | {
-        Text(f"{_LAYERS}.{number}", getattr(number, "origin", "")): merged[number]
-        for number in unknown
-    }
-
-
-def _shared(section: Tree, former: type[Component], member: type[Component]) -> Tree:
-    """Return the settings that survive a change of kind from `former` to `member`.
-
-    A name that neither kind has is kept too, so that validation reports it.
-    """
-    return {k: v for k, v in section.items() if k in member.model_fields or not _takes(former, k)}
-
-
-def _takes(member: type[Component], name: str) -> bool:
+def accepts(member: type[Component], name: str) -> bool:
     return name in member.model_fields or member.model_config.get("extra") == "allow"
 
 
-def _section(value: Any) -> Tree:
+def as_mapping(value: Any) -> Tree:
     """Return a section as a mapping. A bare name stands for `{kind: name}`."""
     if value is None:
         return {}
@@ -130,20 +45,21 @@ def _section(value: Any) -> Tree:
 
 
 def default_readout(sections: Tree) -> str | None:
-    return _default_kinds(sections)["readout"]
+    return default_kinds_of(sections)["readout"]
 
 
-def _default_kinds(sections: Tree) -> dict[str, str | None]:
-    kind = _section(sections.get("reservoir")).get("kind") or RESERVOIRS.default
+def default_kinds_of(sections: Tree) -> dict[str, str | None]:
+    """Return the default kinds that depend on another section: the reservoir's readout."""
+    kind = as_mapping(sections.get("reservoir")).get("kind") or RESERVOIRS.default
     reservoir = RESERVOIRS.kinds.get(RESERVOIRS.canonical(kind))
     return {"readout": reservoir.default_readout if reservoir else None}
 
 
 def with_kinds(sections: Tree) -> Tree:
     """Return the sections with every `kind` filled in. A task without a readout gets none."""
-    defaults, complete = _default_kinds(sections), dict(sections)
+    defaults, complete = default_kinds_of(sections), dict(sections)
     for name, family in FAMILIES.items():
-        section = _section(sections.get(name))
+        section = as_mapping(sections.get(name))
         complete[name] = section | {
             "kind": section.get("kind") or defaults.get(name) or family.default
         }
@@ -174,22 +90,22 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
         yield f"{path}.*"  # the unknown kind is reported; more complaints would only confuse
         return
     yield from (f"{path}.{name}" for name in member.model_fields)
-    if _takes(member, "*"):
+    if accepts(member, "*"):
         yield f"{path}.*"
     for name, group in groups_of(member).items():
         yield from (f"{path}.{name}.{setting}" for setting in group.model_fields)
     for name, nested in member.nested.items():
-        yield from _paths(f"{path}.{name}", nested, _section(section.get(name)))
-    if isinstance(layers := section.get(_LAYERS), list):
+        yield from _paths(f"{path}.{name}", nested, as_mapping(section.get(name)))
+    if isinstance(layers := section.get(LAYERS), list):
         for number, layer in numbered(layers).items():
-            yield from _paths(f"{path}.{_LAYERS}.{number}", RESERVOIRS, _section(layer))
+            yield from _paths(f"{path}.{LAYERS}.{number}", RESERVOIRS, as_mapping(layer))
 
 
 def sets(sections: Tree, path: str) -> bool:
     """Whether `sections` gives a value for `path`."""
     tree: Any = sections
     for step in path.split("."):
-        if step not in (tree := _section(numbered(tree))):
+        if step not in (tree := as_mapping(numbered(tree))):
             return False
         tree = tree[step]
     return True
@@ -201,9 +117,9 @@ def stated_paths(tree: Tree, families: Mapping[str, Family[Any]] = FAMILIES) -> 
     for key, value in tree.items():
         nested: dict[str, Family[Any]] = {}
         if key in families:
-            value = _section(value)
+            value = as_mapping(value)
             nested = {k: f for member in families[key].members for k, f in member.nested.items()}
-        elif key == _LAYERS and isinstance(value, list):
+        elif key == LAYERS and isinstance(value, list):
             value = numbered(value)
             nested = dict.fromkeys(value, RESERVOIRS)
         if isinstance(value, dict):
@@ -217,7 +133,7 @@ def spellings(path: str) -> set[str]:
     """Return the path and that of its alternative, such as `inv_sigma2` for `sigma`."""
     *parents, name = path.split(".")
     families, members = dict(FAMILIES), tuple[type[Component], ...]()
-    for step in (step for step in parents if step != _LAYERS and not step.isdecimal()):
+    for step in (step for step in parents if step != LAYERS and not step.isdecimal()):
         members = families[step].members if step in families else ()
         families = {key: each for member in members for key, each in member.nested.items()}
     names = {name, *(member.alternatives.get(name, name) for member in members)}

@@ -6,18 +6,10 @@ from typing import NamedTuple, Self
 
 from ..experiment import Experiment
 from .complaints import Complaints
+from .merging import nest, overlay
 from .outline import Outline
 from .plan import Variant
-from .sections import (
-    Tree,
-    default_readout,
-    has_setting,
-    nest,
-    overlay,
-    sets,
-    settings_of,
-    with_kinds,
-)
+from .sections import Tree, default_readout, has_setting, sets, settings_of, with_kinds
 
 _FITS_EVERY_RESERVOIR = "ridge"
 _BIAS = "reservoir.input_bias"

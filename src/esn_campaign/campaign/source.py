@@ -36,6 +36,11 @@ def find_campaign(name: str | Path) -> Path:
     )
 
 
+def path_from(folder: Path, name: str) -> Path:
+    """Return the path of a file that a campaign names, perhaps with `~` or backslashes."""
+    return folder / Path(name.replace("\\", "/")).expanduser()
+
+
 def read_campaign(path: Path) -> str:
     return decode(_read_bytes(path, limits.FILE_BYTES), str(path))
 
@@ -72,7 +77,7 @@ class FolderReader:
 
     def __call__(self, name: str) -> File:
         if name not in self._seen:
-            path = self.folder / Path(name.replace("\\", "/")).expanduser()
+            path = path_from(self.folder, name)
             if not path.is_file():
                 raise FileNotFoundError(name)
             self._seen[name] = File(name, _read_bytes(path, MAX_BYTES))

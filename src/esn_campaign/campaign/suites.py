@@ -11,8 +11,9 @@ from ..files import File, Files
 from ..settings import NO_VALUE, fold
 from .complaints import Complaints
 from .limits import NAME_RULE, is_name
+from .merging import overlay
 from .plan import OVERALL
-from .sections import Tree, overlay
+from .sections import Tree
 from .source import bundled_folder
 from .yaml_tree import parse, plain
 

@@ -14,9 +14,10 @@ from ..reservoirs.base import Reservoir
 from ..reservoirs.nvar import Nvar
 from ..reservoirs.stack import Stack
 from ..reservoirs.units import Recurrent, UnitReservoir
+from .merging import nest, overlay
 from .outline import Outline
 from .plan import Variant, setting_at
-from .sections import nest, overlay, spellings, stated_paths
+from .sections import spellings, stated_paths
 from .spec import Range
 
 _Ranges = Iterator[tuple[str, Range]]

@@ -9,20 +9,11 @@ from ..experiment import Experiment
 from .assemble import assemble
 from .complaints import Complaints
 from .fairness import refuse_repeated_tasks, refuse_unfair
+from .merging import nest, overlay
 from .outline import Outline
 from .plan import Point, Search, Variant, setting_at, value_text
 from .searches import make_search
-from .sections import (
-    Tree,
-    has_setting,
-    nest,
-    overlay,
-    sets,
-    spellings,
-    stated_paths,
-    unknown_path,
-    with_kinds,
-)
+from .sections import Tree, has_setting, sets, spellings, stated_paths, unknown_path, with_kinds
 from .sharing import CommonDefaults, aligned, arms_by_task, compared_together
 from .source import FolderReader
 from .spec import Range

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..analysis.record import Record
 from ..analysis.selection import select
 from ..campaign.plan import Campaign, cell_name
+from ..campaign.source import path_from
 from ..errors import CellError, InputError, quoted
 from ..experiment import Experiment
 from ..runner.blas import pin_blas
@@ -95,5 +96,5 @@ def only_one(cells: Sequence[Chosen], subject: str) -> Chosen:
 def files_read_by(campaign: Campaign) -> list[Path]:
     folder = campaign.path.parent if campaign.path else Path()
     names = {name for variant in campaign.variants for name in variant.experiment.files}
-    paths = [(folder / Path(name.replace("\\", "/")).expanduser()).absolute() for name in names]
+    paths = [path_from(folder, name).absolute() for name in names]
     return [*paths, campaign.path.absolute()] if campaign.path else paths

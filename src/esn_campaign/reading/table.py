@@ -19,6 +19,7 @@ from . import numbers
 from .dates import read_dates
 
 LARGEST = 1e100  # squares of anything larger could overflow
+TOO_LARGE = "has an infinite or huge value. Correct it."
 _MAX_CATEGORIES = 100
 _SAMPLE_ROWS = 200
 

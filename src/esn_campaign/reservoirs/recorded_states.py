@@ -13,7 +13,7 @@ from ..reading import read_table
 from ..reading.dates import date_columns
 from ..reading.order import tells_time
 from ..reading.origin import Origin
-from ..reading.table import LARGEST, Table
+from ..reading.table import LARGEST, TOO_LARGE, Table
 
 _MAX_NAMED = 4
 
@@ -31,7 +31,7 @@ def read_states(
     columns, left_out = _choose(table, origin, wanted, without)
     samples = np.column_stack([_samples(table, origin, at) for at in columns])
     faults = np.abs(samples) > LARGEST
-    fault = "has an infinite or huge value. Correct it."
+    fault = TOO_LARGE
     gaps = np.isnan(samples)
     if not (faults.any() or fill):
         faults = gaps

@@ -9,8 +9,7 @@ from ..errors import InputError, quoted, suggestion
 from ..files import File
 from ..numerics.arrays import Array, Float64
 from ..reading import Layout
-from ..reading.order import check_order
-from ..reading.table import LARGEST, Table
+from ..reading.table import LARGEST, TOO_LARGE, Table
 from ..tasks.series.columns import Request, filled, refusal
 from ..tasks.series.grouping import Groups, groups_of
 from .description import Input, Reading
@@ -62,12 +61,10 @@ def _groups(file: File, layout: Layout, reading: Reading) -> Groups:
 def _take(groups: Groups, columns: list[int], reading: Reading) -> Inputs:
     table, pairs = groups.table, zip(columns, reading.inputs, strict=True)
     values = np.column_stack([_values(table, at, column, reading) for at, column in pairs])
-    if reading.check_dates and groups.is_one_series:
-        check_order(table, columns)
-    elif reading.check_dates:
+    if reading.check_dates:
         groups.check_order(columns)
     if (huge := np.abs(values) > LARGEST).any():
-        raise refusal(table, columns, huge, "has an infinite or huge value. Correct it.")
+        raise refusal(table, columns, huge, TOO_LARGE)
     runs = [
         Run(name, *_steps(table, columns, rows, values[rows], reading))
         for name, rows in zip(groups.names, np.split(groups.rows, groups.firsts[1:]), strict=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..campaign.objects import data_file, padded
+from ..campaign.data_files import data_file, padded
 from ..campaign.source import read_file
 from ..errors import InputError
 from ..files import File

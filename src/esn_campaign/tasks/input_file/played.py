@@ -49,7 +49,7 @@ class InputFile(TableFile):
 
 def _read(file: File, source: InputFile) -> Played:
     from ...reading.order import check_order, refuse_summaries
-    from ...reading.table import LARGEST
+    from ...reading.table import LARGEST, TOO_LARGE
 
     table = read_table(file, source.layout())
     refuse_summaries(table)
@@ -64,8 +64,7 @@ def _read(file: File, source: InputFile) -> Played:
         message = f"The {table.title(at)} of {table.name} has no values. Choose another."
         raise SettingsError(Problem(("column",), message))
     if (huge := np.abs(column[present]) > LARGEST).any():
-        message = f"The {table.title(at)} has an infinite or huge value. Correct it."
-        raise table.refusal(present[huge.argmax()], message)
+        raise table.refusal(present[huge.argmax()], f"The {table.title(at)} {TOO_LARGE}")
 
     start, spacing = int(present[0]), np.diff(present)
     usual = int(np.median(spacing))

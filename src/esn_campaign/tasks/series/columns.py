@@ -10,7 +10,7 @@ from ...files import File
 from ...numerics.arrays import Array, Float64
 from ...reading import Layout, read_table
 from ...reading.order import check_order, refuse_summaries
-from ...reading.table import LARGEST, Table
+from ...reading.table import LARGEST, TOO_LARGE, Table
 from .roles import Roles, choose_roles
 
 GAP_INSIDE = (
@@ -87,8 +87,8 @@ def read_columns(file: File, layout: Layout, request: Request) -> Columns:
 
 def take_columns(table: Table, request: Request) -> Columns:
     refuse_summaries(table)
-    chosen = choose_roles(table, request.inputs, request.target, request.label)
-    roles, header = Roles(*chosen, bool(request.label)), "a" if table.headers else "no"
+    roles = choose_roles(table, request.inputs, request.target, request.label)
+    header = "a" if table.headers else "no"
     remarks = [
         f"Read {len(table.lines)} rows of {table.width} column(s) from {table.place_word} "
         f"{table.lines[0]}, with {header} header."
@@ -126,7 +126,7 @@ def cell_values(
         else:
             column[:] = table.numbers(at, request.missing)
     if (huge := (values > LARGEST) | (values < -LARGEST)).any():
-        raise refusal(table, roles.used, huge, "has an infinite or huge value. Correct it.")
+        raise refusal(table, roles.used, huge, TOO_LARGE)
     return values, categories
 
 

@@ -12,7 +12,7 @@ from ...files import File
 from ...numerics.arrays import Array, Float64
 from ...reading import Layout, read_table
 from ...reading.dates import date_columns
-from ...reading.order import refuse_summaries, tells_time
+from ...reading.order import check_order, refuse_summaries, tells_time
 from ...reading.sequences import Stacked, read_stacked
 from ...reading.table import Table
 from ...reading.time_columns import is_ambiguous_name, is_clock_name
@@ -54,7 +54,7 @@ class Groups:
         """
         table, label, target = self.table, request.label, request.target
         if self.is_one_series:
-            return Roles(*choose_roles(table, request.inputs, target, label), bool(label))
+            return choose_roles(table, request.inputs, target, label)
         if self.channels and not (label or target):
             beside = table.names[self.channels :]
             if beside == ["label"]:
@@ -74,7 +74,14 @@ class Groups:
             inputs = measured or only_one(table, measured, "inputs")
         return Roles(inputs or targets, targets, bool(label))
 
-    def check_order(self, used: Collection[int]) -> None:
+    def check_order(self, used: Collection[int]) -> list[str]:
+        """Refuse rows that are out of order, and return any remarks on their dates."""
+        if self.is_one_series:
+            return check_order(self.table, used)
+        self._check_each_sequence(used)
+        return []
+
+    def _check_each_sequence(self, used: Collection[int]) -> None:
         """Refuse a sequence in which time does not run forwards."""
         table = self.table
         times = None if self.channels else table.dates

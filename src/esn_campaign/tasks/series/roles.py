@@ -22,16 +22,16 @@ class Roles(NamedTuple):
 
 def choose_roles(
     table: Table, inputs: Sequence[str], target: Sequence[str], label: str | None
-) -> tuple[list[int], list[int]]:
-    """Return the input and the target columns. The inputs default to the targets."""
+) -> Roles:
+    """Choose the input and the target columns. The inputs default to the targets."""
     sources = table.find_all(inputs, "inputs")
     if not label:
         targets = table.find_all(target, "target") or _only_measurement(table, "target", [])
-        return sources or targets, targets
+        return Roles(sources or targets, targets, classify=False)
     targets = [find_one(table, label, "label")]
     if targets[0] in sources:
         raise SettingsError(Problem(("inputs",), "The label cannot be an input. Remove it."))
-    return sources or _only_measurement(table, "inputs", targets), targets
+    return Roles(sources or _only_measurement(table, "inputs", targets), targets, classify=True)
 
 
 def same_roles(roles: Roles, table: Table, other: Table) -> Roles:

@@ -9,7 +9,6 @@ from ...files import File
 from ...model.sequences import first_steps
 from ...numerics.arrays import Array, Float64
 from ...reading import Layout
-from ...reading.order import check_order
 from ...reading.table import Table
 from .columns import GAP_INSIDE, Request, cell_values, filled, refusal
 from .grouping import Groups, groups_of
@@ -54,11 +53,7 @@ def read_sequence_file(
     roles = same_roles(like.roles, like.table, table) if like else groups.roles(request)
     values, categories = cell_values(table, roles, request)
     values, outputs = values[groups.rows], len({*roles.targets})
-    remarks = []
-    if request.check_dates and groups.is_one_series:
-        remarks = check_order(table, roles.used)
-    elif request.check_dates:
-        groups.check_order(roles.used)
+    remarks = groups.check_order(roles.used) if request.check_dates else []
 
     constant = groups.is_constant(values[:, :outputs])
     could_pool = len(groups.names) > 1 and not {*roles.targets} & {*roles.inputs}
