@@ -51,6 +51,22 @@ def test_a_page_can_be_followed(project, page):
                 shell(command.replace(" run ", " plan ") if page == "findings" else command)
 
 
+def test_the_tutorial_shows_the_table_that_its_campaign_gives(project):
+    (_, activation), (_, campaign), *_ = blocks("tutorial")
+    project.write(activation, "softsign.py")
+    project.write(campaign, "mine.yaml")
+    (table,) = re.findall(r"(?ms)^```text\n(.*?)^```", PAGES["tutorial"].read_text())
+    assert table in project.cli("run", "mine").stdout
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_to_a_section_find_its_heading(page):
+    for file, section in re.findall(r"\]\(([\w./]*)#([^)]+)\)", PAGES[page].read_text()):
+        text = (PAGES[page].parent / file if file else PAGES[page]).read_text()
+        headings = [re.sub(r"[^\w -]", "", each) for each in re.findall(r"(?m)^#+ (.*)", text)]
+        assert section in [each.lower().replace(" ", "-") for each in headings]
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", PAGES[page].read_text())
