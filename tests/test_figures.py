@@ -40,6 +40,7 @@ def test_a_generated_series_is_named_and_shown_in_its_own_units(kind, name):
     results = run({"kind": kind, "samples": 500})
     (axes,) = results.figure("prediction").axes
     assert axes.get_ylabel() == name
+    assert keys(axes.figure) == ["prediction", "truth"]
     assert axes.lines[0].get_ydata() == pytest.approx(results.predictions()[name], rel=1e-3)
 
 

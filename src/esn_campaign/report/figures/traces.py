@@ -141,6 +141,8 @@ def _overlay(record: Record, name: str, figure: "Figure") -> None:
             axes.set_xlabel("")
         axes.set_title(point_title(record, record.rows[row]))
     keys = [*arm_keys(record, kind.look), *kind.keys]
+    if name == "prediction" and len(record.arms) == 1:
+        keys.insert(0, ("prediction", curve(0)))
     if any(variant.traces[name].get("band") for variant in traced):
         keys.append(("width σ of the boost", LIMIT))
     legend(figure, keys)
@@ -149,7 +151,7 @@ def _overlay(record: Record, name: str, figure: "Figure") -> None:
 def _confusion(record: Record, figure: "Figure") -> None:
     traced = [v for v in record.variants if "confusion" in v.traces][:MOST_PANELS]
     is_large = any(len(variant.traces["confusion"]["classes"]) > 6 for variant in traced)
-    across, height = (1, 4.5) if is_large else (2, 2.8)
+    across, height = (1, 4.5) if is_large else (2, 1.9 if len(traced) == 3 else 2.8)
     for axes, variant in zip(panels(figure, len(traced), across, height), traced, strict=True):
         trace = variant.traces["confusion"]
         classes, counts = trace["classes"], np.array(trace["counts"])
@@ -166,5 +168,5 @@ def _confusion(record: Record, figure: "Figure") -> None:
             figure.colorbar(image, ax=axes, label="count")
             continue
         for (row, column), count in np.ndenumerate(counts):
-            ink = "white" if count > counts.max() / 2 else "black"
+            ink = "white" if count > 0.6 * counts.max() else "black"
             axes.text(column, row, str(count), ha="center", va="center", color=ink, size=8)
