@@ -160,7 +160,9 @@ def test_a_reservoirpy_node_and_a_scikit_learn_readout_run_from_a_script(project
     from reservoirpy.nodes import Reservoir
     class Wrapped:
         def __init__(self, channels, rng):
-            self.node = Reservoir(50, sr=0.9, input_scaling=0.1, bias=0.3, seed=rng)
+            # Its sparse matrices come from SciPy, whose draws differ between versions.
+            dense = {"rc_connectivity": 1, "input_connectivity": 1}
+            self.node = Reservoir(50, sr=0.9, input_scaling=0.1, bias=0.3, seed=rng, **dense)
         def step(self, u):
             return self.node.step(u)
     """
