@@ -99,7 +99,10 @@ def _readings(texts: "pd.Series[str]", example: str) -> list[Array]:
     """Return the dates as each format reads them that the `example` cell could have."""
 
     def read(form: str, day_first: bool = False) -> Array:
-        chunks = (texts.iloc[at : at + _CHUNK_ROWS] for at in range(0, len(texts), _CHUNK_ROWS))
+        cells = texts
+        if "%d" in form and "%y" not in form.lower():  # Python 3.15 reads no day without a year
+            cells, form = "1900 " + texts, "%Y " + form
+        chunks = (cells.iloc[at : at + _CHUNK_ROWS] for at in range(0, len(cells), _CHUNK_ROWS))
         times = pd.concat(
             pd.to_datetime(chunk, format=form, dayfirst=day_first, errors="coerce", utc=True)
             for chunk in chunks
