@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sysconfig
 
@@ -48,7 +49,10 @@ def test_a_page_can_be_followed(project, page):
                 if command.startswith("make"):  # CI runs the targets themselves
                     command = command.replace("make", f"make --dry-run -C '{ROOT}'", 1)
                 # The studies take minutes; `make check-studies` recomputes some of their cells.
-                shell(command.replace(" run ", " plan ") if page == "findings" else command)
+                if page == "findings" and command.startswith("esn-campaign run "):
+                    project.cli("plan", *shlex.split(command, comments=True)[2:])
+                else:
+                    shell(command)
 
 
 def test_the_tutorial_shows_the_table_that_its_campaign_gives(project):

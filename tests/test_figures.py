@@ -54,7 +54,8 @@ def test_simple_rules_are_plotted_and_a_wide_range_is_logarithmic(stored):
 
 def test_small_numbers_on_an_axis_are_all_powers_of_ten(stored):
     labels = texts(stored("lorenz_free_run").figure("lead_time").axes[0].get_yticklabels())
-    assert {"10⁰", "10⁻⁴", "10⁻¹²"} <= {*labels}
+    assert {"10⁰", "10⁻¹²"} <= {*labels}  # the ticks between them depend on Matplotlib's version
+    assert {label.rstrip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹") for label in labels} == {"10"}
 
 
 def test_a_difference_without_an_interval_shows_each_seed(stored):
