@@ -99,6 +99,9 @@ class Rows:
     def rewind(self):
         self.left = self.all
 
+    def memo(self):
+        return None
+
     def take(self, count):
         taken, self.left = self.left[:count], self.left[count:]
         return taken

@@ -7,6 +7,7 @@ from typing import Any
 
 from .errors import CellError
 from .files import Files
+from .model.shared_runs import KEPT_BYTES, SharedRuns
 from .readouts.base import Readout
 from .reservoirs.base import Reservoir
 from .reservoirs.recorded import bound_to, recording_in
@@ -65,11 +66,17 @@ class Experiment:
             + (self.readout.memory_bytes(units, rows) if self.readout else 0)
         )
 
+    def shared_bytes(self) -> int:
+        """An estimate of what a batch keeps of this experiment for its other cells."""
+        units = self.reservoir.width(self.task.channels(self.files), self.files) or _GUESSED_WIDTH
+        return min(8 * units * (sum(self.task.split(self.files)) + 8 * units), KEPT_BYTES)
+
     def replicate(
         self,
         seed: int,
         validation: bool = False,
         progress: Callable[[float], None] = lambda share: None,
+        shared: SharedRuns | None = None,
     ) -> Replicate:
         """With `validation`, the task is scored within its training rows, and sees no test row."""
         split = self.task.split(self.files)
@@ -83,6 +90,7 @@ class Experiment:
             validation=validation,
             histogram=self.histogram,
             progress=progress,
+            shared=shared,
         )
 
     def run(
@@ -90,9 +98,10 @@ class Experiment:
         seed: int,
         validation: bool = False,
         progress: Callable[[float], None] = lambda share: None,
+        shared: SharedRuns | None = None,
     ) -> Outcome:
         """Score one replicate. Raises `CellError` if it has no result."""
-        replicate = self.replicate(seed, validation, progress)
+        replicate = self.replicate(seed, validation, progress, shared)
         outcome = self.task.evaluate(replicate)
         values, traces = replicate.diagnostics()
         outcome.values.update(values)

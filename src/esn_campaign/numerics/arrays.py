@@ -1,6 +1,7 @@
 """Array types, and allocation on cache-line boundaries."""
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,14 +16,23 @@ _LINE_BYTES = 64
 
 def aligned_zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
     """Zeros whose vectors never straddle two cache lines, which would halve load speed."""
-    size, item = math.prod(shape), np.dtype(dtype).itemsize
-    spare = np.zeros(size + _LINE_BYTES // item, dtype)
-    start = -spare.ctypes.data % _LINE_BYTES // item
+    return _aligned(np.zeros, shape, np.dtype(dtype))
+
+
+def aligned_empty(*shape: int, dtype: DTypeLike = np.float32) -> Array:
+    """Like `aligned_zeros`, for an array that is about to be filled."""
+    return _aligned(np.empty, shape, np.dtype(dtype))
+
+
+def _aligned(make: Callable[..., Array], shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    size = math.prod(shape)
+    spare = make(size + _LINE_BYTES // dtype.itemsize, dtype)
+    start = -spare.ctypes.data % _LINE_BYTES // dtype.itemsize
     return spare[start : start + size].reshape(shape)
 
 
 def aligned_copy(values: Array, dtype: DTypeLike = np.float32) -> Array:
-    copy = aligned_zeros(*values.shape, dtype=dtype)
+    copy = aligned_empty(*values.shape, dtype=dtype)
     copy[...] = values
     return copy
 

@@ -21,6 +21,7 @@ class Purpose(IntEnum):
     INPUT_BIAS = 107
     INPUT_CONNECTIONS = 108
     TRAINING_NOISE = 109
+    SEARCH = 110
     LAYER = 200  # and the numbers after it, one for each further layer of a stack
 
 

@@ -315,42 +315,65 @@ def slide(_context: Any, weights: Any, signal: Any, start: Any) -> Any:
     return start(weights, signal, start), emit
 
 
-@intrinsic(prefer_literal=True)
-def load_pairs(_context: Any, array: Any, indices: Any, offset: Any, rows: Any) -> Any:
-    """A tile of the pairs of floats that indices[offset:] pick from an array of pairs."""
-    count, bits = rows.literal_value, array.dtype.bitwidth
-    # Floats are moved as words of 64 bits: one for a pair of float32, two for a pair of float64.
-    word, wide, per_pair, per_row = ir.DoubleType(), ir.IntType(64), bits // 32, WIDTH * bits // 64
+def _read_floats(builder: Any, address: Any, count: int) -> Any:
+    kind = ir.VectorType(address.type.pointee, count)
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=4)
 
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        words = builder.bitcast(_data(context, builder, array, values[0]), word.as_pointer())
-        picks = builder.gep(_data(context, builder, indices, values[1]), [values[2]])
-        tile = [ir.VectorType(word, per_row)(None)] * count
-        for at in range(count * per_row):
-            pair, part = divmod(at, per_pair)
-            index = builder.zext(builder.load(builder.gep(picks, [wide(pair)])), wide)
-            start = builder.gep(words, [builder.mul(index, wide(per_pair))])
-            value = builder.load(builder.gep(start, [wide(part)]))
-            row, lane = divmod(at, per_row)
-            tile[row] = builder.insert_element(tile[row], value, _INT(lane))
-        return _join(builder, [builder.bitcast(row, _ROWS[bits]) for row in tile])
 
-    return TileType(count, array.dtype)(array, indices, types.intp, rows), emit
+def _pick(builder: Any, first: Any, second: Any, places: list[int]) -> Any:
+    """Elements of two equally long vectors, numbered as if they lay end to end."""
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(places))(places))
 
 
 @intrinsic(prefer_literal=True)
-def load_rows(_context: Any, array: Any, indices: Any, offset: Any, rows: Any) -> Any:
-    """A tile of the rows that indices[offset:] pick from an array of rows."""
-    count, wide = rows.literal_value, ir.IntType(64)
+def load_groups(_context: Any, array: Any, indices: Any, offset: Any, size: Any, rows: Any) -> Any:
+    """A tile of the groups of `size` floats that indices[offset:] pick. `size` is a power of 2."""
+    count, group, wide = rows.literal_value, size.literal_value, ir.IntType(64)
+    piece = min(group, WIDTH)
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        first = _row_at(builder, _data(context, builder, array, values[0]))
+        floats = _data(context, builder, array, values[0])
         picks = builder.gep(_data(context, builder, indices, values[1]), [values[2]])
-        chosen = [builder.load(builder.gep(picks, [wide(at)])) for at in range(count)]
-        addresses = [builder.gep(first, [builder.zext(index, wide)]) for index in chosen]
-        return _join(builder, [builder.load(address, align=4) for address in addresses])
+        pieces = []
+        for at in range(0, count * WIDTH, piece):
+            index = builder.zext(builder.load(builder.gep(picks, [wide(at // group)])), wide)
+            start = builder.add(builder.mul(index, wide(group)), wide(at % group))
+            pieces.append(_read_floats(builder, builder.gep(floats, [start]), piece))
+        while len(pieces) > count:
+            both = list(range(2 * pieces[0].type.count))
+            pieces = [
+                _pick(builder, *pair, both) for pair in zip(pieces[::2], pieces[1::2], strict=True)
+            ]
+        return _join(builder, pieces)
 
-    return TileType(count, array.dtype)(array, indices, types.intp, rows), emit
+    return TileType(count, array.dtype)(array, indices, types.intp, size, rows), emit
+
+
+@intrinsic(prefer_literal=True)
+def load_repeated(_context: Any, array: Any, offset: Any, times: Any, rows: Any) -> Any:
+    """A tile of the floats from `offset` on, each repeated. `times` is a power of 2."""
+    count, repeats = rows.literal_value, times.literal_value
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        first, tile = builder.gep(_data(context, builder, array, values[0]), [values[1]]), []
+        for at in range(0, count * WIDTH, WIDTH):
+            address = builder.gep(first, [_INT(at // repeats)])
+            floats = _read_floats(builder, address, max(1, WIDTH // repeats))
+            tile.append(_pick(builder, floats, floats, [lane // repeats for lane in range(WIDTH)]))
+        return _join(builder, tile)
+
+    return TileType(count, array.dtype)(array, types.intp, times, rows), emit
+
+
+def reordering(places: list[int]) -> Any:
+    """A function on tiles of two rows, whose element i is the given tile's element places[i]."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        first, second = cgutils.unpack_tuple(builder, values[0])
+        halves = places[:WIDTH], places[WIDTH:]
+        return _join(builder, [_pick(builder, first, second, half) for half in halves])
+
+    return intrinsic(lambda _context, tile: (tile(tile), emit))
 
 
 @intrinsic

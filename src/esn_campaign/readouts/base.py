@@ -23,6 +23,9 @@ class States(Protocol):
     def chunks(self, count: int) -> Iterator[Array]: ...
     def rewind(self) -> None: ...
 
+    def memo(self) -> dict[Any, Any] | None:
+        """A place to keep work for other readouts, if any are to be given the same states."""
+
 
 class Fitted:
     """A trained readout. Its `arrays` are all that a saved model needs of it."""

@@ -1,11 +1,17 @@
 """Ridge regression from a Gram matrix, in float64."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import scipy.linalg
 
 from ..numerics.arrays import Float64
+from ..numerics.gram import cross_products
+
+Solver: TypeAlias = Callable[[Float64], Float64]
+
+_WHOLE_UP_TO, _BLOCK = 448, 128
 
 RELATIVE_FLOOR = 1e-14
 """Rounding blurs a Gram matrix's eigenvalues by up to about this share of its trace."""
@@ -16,17 +22,42 @@ def rounding_error(trace: float, strength: float) -> float:
     return 1e-17 * trace / max(strength, RELATIVE_FLOOR * trace) if trace else 0.0
 
 
-def factor(gram: Float64, strength: float) -> Callable[[Float64], Float64]:
-    """Factor once; the result solves (gram + strength·I)·w = right for any right-hand sides."""
+def factor(gram: Float64, strength: float) -> Solver:
+    """Factor once; the result solves (gram + strength·I)·w = right for any right-hand sides.
+
+    Only the upper triangle of `gram` is read.
+    """
     floor = RELATIVE_FLOOR * np.trace(gram)
     if strength >= floor and strength > 0:
-        shifted = gram.copy()
-        shifted[np.diag_indices_from(shifted)] += strength
-        # NumPy's Cholesky releases the GIL, and its transpose is the layout LAPACK solves with.
-        upper = np.linalg.cholesky(shifted).T
-        return lambda right: scipy.linalg.cho_solve((upper, False), right, check_finite=False)
-    # Too weak to lift collinear directions above rounding, so those are left out.
-    values, vectors = np.linalg.eigh(gram)
+        lower = _cholesky(gram, strength).T  # this is the layout that LAPACK solves with
+        return lambda right: scipy.linalg.cho_solve((lower, True), right, check_finite=False)
+    # The strength is too weak to lift collinear directions above rounding, so they are left out.
+    values, vectors = np.linalg.eigh(gram, UPLO="U")
     kept = values > floor
     vectors, inverse = vectors[:, kept], 1 / (values[kept, None] + strength)
     return lambda right: vectors @ (inverse * (vectors.T @ right))
+
+
+def _cholesky(gram: Float64, strength: float) -> Float64:
+    """The upper triangle U with Uᵀ·U = gram + strength·I.
+
+    A large one is found a block of rows at a time. That is twice as fast as NumPy's, and SciPy's
+    would hold the GIL throughout.
+    """
+    size = len(gram)
+    if size <= _WHOLE_UP_TO:
+        return _factor_whole(gram.copy(), strength)
+    upper = np.zeros((size, size))
+    for first in range(0, size, _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        block = gram[rows, first:] - cross_products(upper[:first, rows], upper[:first, first:])
+        corner = _factor_whole(block[:, :_BLOCK], strength)
+        upper[rows, first:] = scipy.linalg.blas.dtrsm(1, corner, block.T, side=1, overwrite_b=1).T
+        upper[rows, rows] = corner
+    return upper
+
+
+def _factor_whole(matrix: Float64, strength: float) -> Float64:
+    """The strength is added to `matrix` in place."""
+    np.einsum("ii->i", matrix)[...] += strength
+    return np.asarray(np.linalg.cholesky(matrix, upper=True), float)

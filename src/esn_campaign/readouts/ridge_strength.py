@@ -5,12 +5,14 @@ Candidates are whole powers of ten, which are the same on every CPU and easy to 
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from .base import Fit, Fitted, States, TrainingSet
-from .least_squares import Factor, Moments, summarise
+from .least_squares import Factor
+from .linear import Linear
+from .moments import Moments
 from .normal_equations import RELATIVE_FLOOR, rounding_error
 
 # Powers of ten below the states' sum of squares: the reach of a Gram matrix, and that of a QR.
@@ -18,35 +20,62 @@ _GRAM_DECADES, QR_DECADES = 13, 34
 _WORTH_GOING_ON = 0.999  # a weaker strength must bring the error below this share
 _NEARLY_EXACT = 1e-13  # of the targets' size; the QR's own rounding then shows in the error
 _FREE_RUN_STRIDE, _FREE_RUN_PATIENCE = 2, 3
+# Every strength is tried while that costs less than the Gram matrix itself: for few features, or
+# with this many rows for each feature.
+_TRY_ALL_UP_TO, _ROWS_THAT_OUTWEIGH = 448, 12
 
 
 def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
     # A free run amplifies the last bit of the weights, and only the QR has the same on every CPU.
     if not training.free_run_error:
-        (moments,) = summarise(Moments, states, training.targets, [training.usable])
+        (moments,) = Moments.of(states, training.targets, [training.usable])
         if strength > RELATIVE_FLOOR * moments.trace:
             return _solved(moments, strength)
         states.rewind()
-    (factor,) = summarise(Factor, states, training.targets, [training.usable])
+    (factor,) = Factor.of(states, training.targets, [training.usable])
     return _polished(factor, strength, states, training)
 
 
 def fit_at_the_best(states: States, training: TrainingSet, depth: int) -> Fit:
     """At the strength with the least squared error on the validation rows."""
     parts = training.fitting_and_validation()
-    fitting, validation = summarise(Moments, states, training.targets, parts)
+    fitting, validation = Moments.of(states, training.targets, parts)
     strength = functools.partial(_strength, fitting.trace)
+    last = min(depth, _GRAM_DECADES)
 
-    errors = [
-        validation.squared_error(fitting.solve(strength(k)))
-        for k in range(min(depth, _GRAM_DECADES) + 1)
-    ]
-    best = errors.index(min(errors))
-    if best == _GRAM_DECADES < depth and errors[-1] < _WORTH_GOING_ON * errors[-2]:
+    @functools.cache
+    def readout(decades: int) -> Linear:
+        return fitting.solve(strength(decades))
+
+    @functools.cache
+    def error(decades: int) -> float:
+        return validation.squared_error(readout(decades))
+
+    def is_past_the_best(decades: int) -> bool:
+        weaker = fitting.solve_slightly_weaker(strength(decades), readout(decades))
+        return error(decades) <= validation.squared_error(weaker)
+
+    tried: Iterable[int] = range(last + 1)
+    if states.size > max(_TRY_ALL_UP_TO, fitting.count / _ROWS_THAT_OUTWEIGH):
+        tried = _bisect(last, is_past_the_best)
+    best = min(tried, key=error)
+    if best == _GRAM_DECADES < depth and error(best) < _WORTH_GOING_ON * error(best - 1):
         states.rewind()
         return _fit_weaker(states, training, strength, depth)
-    fitting.merge(validation)
-    return _solved(fitting, strength(best))
+    return _solved(fitting.merged(validation), strength(best))
+
+
+def _bisect(last: int, is_past_the_best: Callable[[int], bool]) -> list[int]:
+    """Look for the decade where the error stops falling. Returns all that were tried on the way."""
+    low, high, tried = 0, last, []
+    while low <= high:
+        middle = (low + high + 1) // 2
+        tried.append(middle)
+        if is_past_the_best(middle):
+            high = middle - 1
+        else:
+            low = middle + 1
+    return sorted(tried)
 
 
 def _fit_weaker(
@@ -54,7 +83,7 @@ def _fit_weaker(
 ) -> Fit:
     """Go on below the reach of the Gram matrix, for as long as that pays."""
     parts = training.fitting_and_validation()
-    fitting, validation = summarise(Factor, states, training.targets, parts)
+    fitting, validation = Factor.of(states, training.targets, parts)
     best, least = _GRAM_DECADES, math.inf
     for decades in range(_GRAM_DECADES, depth + 1):
         error = validation.squared_error(fitting.solve(strength(decades)))
@@ -70,7 +99,7 @@ def fit_for_free_runs(
 ) -> Fit:
     """At the strength whose free runs on the validation rows stay closest to the truth."""
     parts = training.fitting_and_validation()
-    fitting, validation = summarise(Factor, states, training.targets, parts)
+    fitting, validation = Factor.of(states, training.targets, parts)
     strength = functools.partial(_strength, fitting.trace)
     errors: dict[int, float] = {}
     for decades in range(_FREE_RUN_STRIDE, depth + 1, _FREE_RUN_STRIDE):
@@ -96,6 +125,6 @@ def _polished(factor: Factor, strength: float, states: States, training: Trainin
     readout, size = factor.solve(strength), np.square(training.targets[training.usable]).sum()
     if factor.squared_error(readout) < _NEARLY_EXACT**2 * size:
         states.rewind()
-        (left,) = summarise(Factor, states, training.targets, [training.usable], less=readout)
+        (left,) = Factor.of(states, training.targets, [training.usable], less=readout)
         readout = readout.plus(left.solve(strength, less=readout))
     return Fit(readout, {"ridge_strength": strength}, {})

@@ -1,7 +1,7 @@
 """What every reservoir is: settings that build dynamics, which turn inputs into states."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -15,6 +15,10 @@ from ..settings import Component
 
 Weights: TypeAlias = Mapping[str, Any]
 """Arrays by name, dense or sparse, in a layout that does not depend on the CPU."""
+
+
+MOST_LANES = 8
+"""How many reservoirs `run_in_lanes` takes. More would no longer fit the fastest cache."""
 
 
 class Feedback(NamedTuple):
@@ -31,6 +35,13 @@ class Feedback(NamedTuple):
         np.fmin(np.fmax(outputs, self.low), self.high, out=outputs)
         fed = self.channels >= 0
         inputs[:, self.channels[fed]] = (outputs * self.gain + self.shift)[:, fed]
+
+
+class Run(NamedTuple):
+    """The whole of one run from rest."""
+
+    states: Array
+    diagnostics: tuple[dict[str, Any], dict[str, Any]]
 
 
 class Dynamics:
@@ -124,6 +135,16 @@ class Reservoir(Component):
     def rebuild(self, weights: Weights, seed: int, channels: int, files: Files) -> Dynamics:
         """The dynamics that had these `weights`, for a saved model."""
         return self.build(seed, channels, files)
+
+    def lane_settings(self) -> frozenset[str]:
+        """Reservoirs that differ only in these settings can be given to `run_in_lanes`."""
+        return frozenset()
+
+    def run_in_lanes(
+        self, members: Sequence[Dynamics], inputs: Array, heartbeat: Callable[[], None]
+    ) -> list[Run | None]:
+        """What each would give alone, or None if it would fail. All were built from one seed."""
+        raise NotImplementedError
 
     def width(self, channels: int, files: Files) -> int | None:
         """The number of values in a row of states, if it is known before building."""

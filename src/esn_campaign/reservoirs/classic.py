@@ -20,14 +20,12 @@ class Classic(Recurrent):
 
     has_lanes: ClassVar[bool] = True
 
-    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
-        from .kernels import dense, lanes, sparse
+    def wiring(self, weights: Weights, lanes: int, tracks: int) -> "Wiring":
+        from .kernels import dense, sparse
         from .unit_dynamics import Wiring
 
-        # All three add up a unit's connections in the same order, and so give the same bits.
+        # Both add up a unit's connections in the same order, and so give the same bits.
         matrix = weights["W"]
-        if side_by_side:
-            return Wiring(lanes.RECURRENCE, sparse.arrange(matrix, self.dtype))
-        if matrix.nnz >= _DENSE_FROM * matrix.shape[0] ** 2:
+        if lanes == 1 and matrix.nnz >= _DENSE_FROM * matrix.shape[0] ** 2:
             return Wiring(dense.RECURRENCE, dense.arrange(matrix, self.dtype))
-        return Wiring(sparse.RECURRENCE, sparse.arrange(matrix, self.dtype))
+        return Wiring(sparse.recurrence(lanes, tracks), sparse.arrange(matrix, self.dtype))

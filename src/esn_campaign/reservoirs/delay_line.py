@@ -54,14 +54,14 @@ class DelayLine(UnitReservoir):
             "offset": self._uniform(seed, Purpose.BIAS, self.units, self.bias_scaling),
         }
 
-    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
+    def wiring(self, weights: Weights, lanes: int, tracks: int) -> "Wiring":
         from scipy.sparse import csr_array
 
         from .kernels import sparse
         from .unit_dynamics import Wiring
 
         unconnected = sparse.arrange(csr_array((self.units, self.units)), self.dtype)
-        return Wiring(sparse.RECURRENCE, unconnected)
+        return Wiring(sparse.recurrence(lanes, tracks), unconnected)
 
     def rebuild(self, weights: Weights, seed: int, channels: int, files: Files) -> Dynamics:
         from .unit_dynamics import DelayedInputs

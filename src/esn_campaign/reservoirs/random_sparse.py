@@ -1,17 +1,31 @@
 import functools
 import math
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ..files import Files
+from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
 from ..settings import Whole
+from .base import Run
 from .classic import MAX_UNITS, Classic
 from .memo import remembered
 
-_KEPT_UP_TO = 100_000  # weights; the trials of a search all draw the same few matrices
+_SMALL = 30_000  # weights
+_LANES_UP_TO = 0.3  # from this connectivity on, the dense kernel is as fast as a lane
+_LANE_SETTINGS = frozenset(
+    (
+        "spectral_radius",
+        "input_scaling",
+        "input_bias",
+        "input_connectivity",
+        "bias_scaling",
+        "leak_rate",
+    )
+)
 
 
 class RandomSparse(Classic):
@@ -47,14 +61,31 @@ class RandomSparse(Classic):
         )
 
     def recurrent_weights(self, seed: int, files: Files) -> tuple[Any, float]:
+        matrix, scale, radius = self._unscaled(seed)
+        return matrix * scale, float(scale) * radius
+
+    def lane_settings(self) -> frozenset[str]:
+        # In double precision a lane would not round its scaled weights to float32, as W is.
+        gains = self.precision == "single" and self.connectivity < _LANES_UP_TO
+        return _LANE_SETTINGS if gains else frozenset()
+
+    def run_in_lanes(
+        self, members: Sequence[Any], inputs: Array, heartbeat: Callable[[], None]
+    ) -> list[Run | None]:
+        from .unit_lanes import ScaledLanes
+
+        matrices, scales, _ = zip(*(m.settings._unscaled(m.seeds[0]) for m in members), strict=True)
+        return ScaledLanes(members, matrices[0], np.array(scales)).run_all(inputs, heartbeat)
+
+    def _unscaled(self, seed: int) -> tuple[Any, np.float32, float]:
+        """The matrix as it is drawn, the factor that gives it our radius, and its own radius."""
         from .eigenvalues import spectral_radius
 
         shape = (self.units, self.fan_in)
-        matrix = (_kept_matrix if math.prod(shape) <= _KEPT_UP_TO else _matrix)(seed, *shape)
+        matrix = (_small_matrix if math.prod(shape) <= _SMALL else _large_matrix)(seed, *shape)
         radius = remembered((self.kind, shape, seed), lambda: spectral_radius(matrix))
         # Rounding the scale hides the eigensolver's last digits, which differ between CPUs.
-        scale = np.float32(self.spectral_radius / radius)
-        return matrix * scale, float(scale) * radius
+        return matrix, np.float32(self.spectral_radius / radius), radius
 
 
 def _matrix(seed: int, units: int, fan_in: int) -> Any:
@@ -70,4 +101,6 @@ def _matrix(seed: int, units: int, fan_in: int) -> Any:
     return csr_array((weights, sources.ravel().astype(np.int32), starts), (units, units))
 
 
-_kept_matrix = functools.lru_cache(maxsize=64)(_matrix)
+# The trials of a search, and the points of a sweep, draw the same matrices again and again.
+_small_matrix = functools.lru_cache(maxsize=256)(_matrix)
+_large_matrix = functools.lru_cache(maxsize=2)(_matrix)

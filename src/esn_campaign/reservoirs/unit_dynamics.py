@@ -3,7 +3,7 @@
 import copy
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..activations.base import Compiled
 from ..errors import CellError
-from ..numerics.arrays import Array, aligned_zeros, round_up
+from ..numerics.arrays import Array, aligned_copy, aligned_empty, aligned_zeros, round_up
 from ..numerics.seeds import Purpose, substream
 from ..numerics.tiles import WIDTH
 from .base import Dynamics, Weights
@@ -24,7 +24,7 @@ from .unit_runs import UnitRuns
 if TYPE_CHECKING:
     from .units import UnitReservoir
 
-_BURST_VALUES = 2**16  # the states of one kernel call, which should stay in cache
+BURST_VALUES = 2**17  # the states of one kernel call, which should stay in cache
 
 
 class Wiring(NamedTuple):
@@ -58,26 +58,43 @@ class UnitDynamics(Dynamics):
         self.settings, self.weights, self.size = settings, weights, len(weights["offset"])
         self.seeds, self.lanes, self.dtype = seeds, lanes, settings.dtype
         self.padded = round_up(self.size, step.PADDING)
-        self._activation, self._tracks, self._wants_histogram = activation, 1, False
-        self.wiring = settings.wiring(weights, side_by_side=lanes > 1)
-        bits = settings.state_bits
-        self.units = step.Units(
-            activation=activation.function.address,
-            parameters=activation.parameters.view(np.uint8),
-            leak=self.dtype(settings.leak_rate),
+        self.activation, self._tracks, self._wants_histogram = activation, 1, False
+
+    # The kernels' arrays are laid out on first use, since a run in a lane never needs its own.
+
+    @functools.cached_property
+    def wiring(self) -> Wiring:
+        return self.settings.wiring(self.weights, self.lanes, self._tracks)
+
+    @functools.cached_property
+    def units(self) -> step.Units:
+        settings, bits = self.settings, self.settings.state_bits
+        leaks = self._by_lane(lambda run: run.settings.leak_rate)
+        return step.Units(
+            activation=self.activation.function.address,
+            parameters=self.activation.parameters.view(np.uint8),
+            leak=aligned_copy(np.resize(leaks, WIDTH), self.dtype),
             level=self.dtype(settings.state_range / (2 ** (bits - 1) - 1) if bits else 0),
             limit=self.dtype(settings.state_range),
         )
-        self.offsets = self.laid_out(weights["offset"][None])
+
+    @functools.cached_property
+    def offsets(self) -> Array:
+        return self.laid_out(self._by_lane(lambda run: run.weights["offset"][None]))
 
     @functools.cached_property
     def input_weights(self) -> tuple[Array, Array]:
-        return self.laid_out(self.weights["Win"].T), self.laid_out(self.weights["bias"][None])[0]
+        weights = self.laid_out(self._by_lane(lambda run: run.weights["Win"].T))
+        return weights, self.laid_out(self._by_lane(lambda run: run.weights["bias"][None]))[0]
+
+    def _by_lane(self, value: Callable[["UnitDynamics"], Any]) -> Array:
+        """The value with a last axis for the lanes, which has length 1 if they are all alike."""
+        return np.asarray(value(self))[..., None]
 
     def laid_out(self, rows: Array, dtype: Any = None) -> Array:
-        """Rows of one value for each unit, padded and repeated in every lane."""
+        """From [row, unit, lane] to rows that are padded as the states are."""
         result = aligned_zeros(len(rows), self.padded, self.lanes, dtype=dtype or self.dtype)
-        result[:, : self.size] = rows[:, :, None]
+        result[:, : self.size] = rows
         return result.reshape(len(rows), -1)
 
     def rest(self) -> State:
@@ -87,7 +104,8 @@ class UnitDynamics(Dynamics):
             zeros(tracks, values), zeros(tracks, values), zeros(values), zeros(values)
         )
         if tracks == 2:
-            registers.current[1, : self.size] = self.settings.perturbation(self.seeds[0], self.size)
+            perturbation = self.settings.perturbation(self.seeds[0], self.size)
+            registers.current[1] = self.laid_out(perturbation[None, :, None])
         noise = {
             purpose: [np.random.default_rng(substream(seed, purpose)) for seed in self.seeds]
             for purpose, std in self._noise_stds.items()
@@ -97,7 +115,7 @@ class UnitDynamics(Dynamics):
         return State(
             history=self.wiring.recurrence.new_history(self.wiring.weights, tracks),
             registers=registers,
-            norm=new_norm(self.wiring.depth, self.dtype),
+            norm=new_norm(self.wiring.depth, self.dtype, self.lanes),
             noise=noise,
             histogram=Histogram(band) if self._wants_histogram else None,
         )
@@ -108,9 +126,9 @@ class UnitDynamics(Dynamics):
     def advance_lanes(self, state: State, inputs: Array) -> Array:
         """From [step, run, channel] to [step, run, unit]."""
         values = self.padded * self.lanes
-        burst = max(1, min(_BURST_VALUES // values, len(inputs)))
-        states = aligned_zeros(len(inputs), values, dtype=self.dtype)
-        drive, laid_out = aligned_zeros(burst, values, dtype=self.dtype), self.in_lanes(inputs)
+        burst = max(1, min(BURST_VALUES // values, len(inputs)))
+        states = aligned_empty(len(inputs), values, dtype=self.dtype)
+        drive, laid_out = aligned_empty(burst, values, dtype=self.dtype), self.in_lanes(inputs)
         for first in range(0, len(inputs), burst):
             rows = slice(first, first + burst)
             self._burst(state, laid_out[rows], drive[: len(states[rows])], states[rows])
@@ -126,8 +144,9 @@ class UnitDynamics(Dynamics):
     def side_by_side(self, runs: int) -> Dynamics:
         lanes = WIDTH if runs > 1 and self.settings.has_lanes else 1
         seeds = [self.seeds[0] + (run << 32) for run in range(runs)]
-        first = type(self)(self.settings, self.weights, self._activation, seeds[:lanes], lanes)
+        first = type(self)(self.settings, self.weights, self.activation, seeds[:lanes], lanes)
         groups = [first]
+        _ = first.wiring, first.units, first.offsets  # laid out before the copies are made
         for start in range(lanes, runs, lanes):
             groups.append(copy.copy(first))
             groups[-1].seeds = seeds[start : start + lanes]
@@ -135,10 +154,11 @@ class UnitDynamics(Dynamics):
 
     def monitor(self, histogram: bool) -> None:
         self._tracks, self._wants_histogram = 2, histogram
+        vars(self).pop("wiring", None)
 
-    def diagnostics(self, state: State) -> tuple[dict[str, Any], dict[str, Any]]:
+    def diagnostics(self, state: State, lane: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
         with np.errstate(divide="ignore"):
-            growth = log_length(state.norm)  # of a perturbation that started with length 1
+            growth = log_length(state.norm, lane)  # of a perturbation that started with length 1
         radius = self.weights.get("spectral_radius")
         values = {
             "realized_radius": None if radius is None else float(radius),
@@ -183,20 +203,23 @@ class UnitDynamics(Dynamics):
         recurrence, weights, _ = self.wiring
         changing = (state.history, state.registers, state.norm, state.steps)
         step.stepper(recurrence)(weights, self.units, *changing, drive, offsets, states)
+        self._check(state, drive, states)
+        if state.histogram:
+            state.histogram.add(drive[:, : self.size], self.activation)
+        state.steps += len(states)
+
+    def _check(self, state: State, drive: Array, states: Array) -> None:
         # A state that is not finite stays so, since even a leak of 1 adds 0·x to the next.
         if not np.isfinite(self._by_run(states[-1:])).all():
             row, unit, run = np.argwhere(~np.isfinite(self._by_run(states)))[0]
             given = float(self._by_run(drive)[row, unit, run])
-            if self._activation.explain:
-                self._activation.explain(given)
+            if self.activation.explain:
+                self.activation.explain(given)
             raise CellError(
                 f"the states are not finite from step {state.steps + row} on, where the "
                 f"activation was given {given:.4g}; lower the "
                 "spectral radius, or use an activation that is bounded and has a value everywhere"
             )
-        if state.histogram:
-            state.histogram.add(drive[:, : self.size], self._activation)
-        state.steps += len(states)
 
 
 class DelayedInputs(UnitDynamics):

@@ -41,7 +41,7 @@ class UnitRuns(Dynamics):
     ) -> Float64:
         first, (rows, _, channels) = self._groups[0], inputs.shape
         loop = Loop(
-            first.laid_out(weights[: self.size].T, float),
+            first.laid_out(weights[: self.size].T[:, :, None], float),
             weights[self.size :].T.copy(),
             intercept,
             *first.input_weights,

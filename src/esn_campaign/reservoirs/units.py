@@ -74,8 +74,11 @@ class UnitReservoir(Reservoir):
         """All weights. `offset` has an entry for each unit."""
         raise NotImplementedError
 
-    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
-        """The recurrent weights, as the kernel for one run or for runs in lanes reads them."""
+    def wiring(self, weights: Weights, lanes: int, tracks: int) -> "Wiring":
+        """The kernel for this many lanes, with the recurrent weights as it reads them.
+
+        There are two tracks if a perturbation is carried along with the state.
+        """
         raise NotImplementedError
 
     def perturbation(self, seed: int, units: int) -> Array:

@@ -13,7 +13,7 @@ _DEFAULT_RIDGE = 1e-13
 
 
 def probe_bytes(units: int, split: Split) -> int:
-    return 8 * (units + 4 * TARGET_BLOCK) * sum(split) + 32 * units**2
+    return 8 * (2 * units + 4 * TARGET_BLOCK) * sum(split) + 32 * units**2
 
 
 class LinearProbe:
@@ -25,20 +25,19 @@ class LinearProbe:
     def __init__(
         self, replicate: Replicate, inputs: Array, start: int, ridge: float | None, centre: bool
     ) -> None:
+        from ..numerics.gram import column_means, cross_products, empty_gram
         from ..readouts.normal_equations import factor, rounding_error
 
         split = replicate.split
         states = replicate.drive(replicate.with_training_noise(inputs, start + split.train), start)
-        rows = states.take(split.train + split.test, np.float64)
-        if centre:
-            rows -= rows[: split.train].mean(axis=0)
-        self._train, self._test = rows[: split.train], rows[split.train :]
-        gram = self._train.T @ self._train
+        self._train = states.take(split.train)
+        self._test = np.ascontiguousarray(states.take(split.test).T)
+        self._mean = column_means(self._train) if centre else None
+        gram = empty_gram(states.size)
+        cross_products(np.zeros((split.train, 0)), self._train, self._mean, gram)
         strength = _DEFAULT_RIDGE * np.trace(gram) if ridge is None else ridge
-        self._solve, self.tolerance = (
-            factor(gram, strength),
-            rounding_error(np.trace(gram), strength),
-        )
+        self._solve = factor(gram[: states.size, : states.size], strength)
+        self.tolerance = rounding_error(np.trace(gram), strength)
 
     def r2(self, targets: Float64) -> Float64:
         """The squared correlation on the test rows, for each row of (targets, time)."""
@@ -67,13 +66,15 @@ class LinearProbe:
         def total(kept: Array) -> dict[str, float]:
             return {"r2": _squared_correlations(predictions[:, kept], truth[:, kept]).sum()}
 
-        return np.array(blocks.effects(blocks.in_time_order(len(self._test)), ["r2"], total)["r2"])
+        return np.array(blocks.effects(blocks.in_time_order(truth.shape[1]), ["r2"], total)["r2"])
 
     def _on_test_rows(self, targets: Float64) -> tuple[Float64, Float64]:
-        """The predictions, and the truth."""
+        """The predictions, apart from a constant, and the truth."""
+        from ..numerics.gram import cross_products
+
         count = len(self._train)
-        weights = self._solve((targets[:, :count] @ self._train).T)
-        return weights.T @ self._test.T, targets[:, count:]
+        weights = self._solve(cross_products(targets[:, :count].T, self._train, self._mean).T)
+        return cross_products(weights, self._test), targets[:, count:]
 
 
 def _squared_correlations(predictions: Float64, truth: Float64) -> Float64:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..files import Files
 from ..model.features import features_for
+from ..model.shared_runs import Replay, SharedRuns
 from ..model.stream import StateStream
 from ..numerics.arrays import Array
 from ..numerics.seeds import Purpose, substream
@@ -28,14 +29,22 @@ class Replicate:
     validation: bool = False  # whether this is a tuning trial
     histogram: bool = False
     progress: Callable[[float], None] = lambda share: None
+    shared: SharedRuns | None = None  # if the cell is computed in a batch
     dynamics: Dynamics = field(init=False)
     features: Dynamics = field(init=False)  # what the readout sees
+    _last_driven: list[Dynamics] = field(init=False)  # a list, which copies for folds write to
 
     def __post_init__(self) -> None:
-        self.features = self.dynamics = self.reservoir.build(self.seed, self.channels, self.files)
-        self.dynamics.monitor(self.histogram)
-        if self.readout:
-            self.features = features_for(self.readout, self.dynamics, self.channels)
+        if self.shared:
+            self.dynamics = self.shared.dynamics()
+        else:
+            self.dynamics = self.reservoir.build(self.seed, self.channels, self.files)
+            self.dynamics.monitor(self.histogram)
+        self.features = self._features_of(self.dynamics)
+        self._last_driven = [self.features]
+
+    def _features_of(self, dynamics: Dynamics) -> Dynamics:
+        return features_for(self.readout, dynamics, self.channels) if self.readout else dynamics
 
     @property
     def data_seed(self) -> int:
@@ -61,9 +70,18 @@ class Replicate:
 
     def drive(self, inputs: Array, warmup: int) -> StateStream:
         """The states from rest, after the warm-up."""
-        # There is no headway to report while driving, but it is a chance to be stopped.
-        return StateStream(self.features, inputs, warmup, lambda: self.progress(0.0))
+        features, memo, inputs = self.features, None, inputs.reshape(len(inputs), -1)
+        if self.shared and (run := self.shared.run(inputs, self.heartbeat)):
+            features = self._features_of(Replay(self.dynamics, inputs, run))
+            memo = self.shared.memo(run)
+        self._last_driven[0] = features
+        return StateStream(features, inputs, warmup, self.heartbeat, memo)
+
+    def heartbeat(self) -> None:
+        """Report no headway, but give the runner a chance to stop the cell."""
+        self.progress(0.0)
 
     def diagnostics(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Of the last drive."""
-        return self.features.diagnostics(self.features.state)
+        """The values and traces that describe the last drive."""
+        (features,) = self._last_driven
+        return features.diagnostics(features.state)

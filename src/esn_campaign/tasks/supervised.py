@@ -42,6 +42,14 @@ class Supervised(Task):
         """The data for a replicate's data seed. Rows past the split are never looked at."""
         raise NotImplementedError
 
+    def dataset(self, replicate: Replicate, split: Split) -> Dataset:
+        """The prepared data, which the cells of a batch share."""
+        known: dict[object, Dataset] = replicate.shared.datasets if replicate.shared else {}
+        if (self, split) not in known:
+            known.clear()
+            known[self, split] = self.prepare(replicate.files, replicate.data_seed, split)
+        return known[self, split]
+
     def score(self, data: Dataset, tested: Tested) -> Outcome:
         return (classification_outcome if data.classes else regression_outcome)(data, tested)
 
@@ -59,7 +67,7 @@ class Supervised(Task):
         splits = self.splits(replicate)
         for number, split in enumerate(splits):
             part = _part_of(replicate, split, number, len(splits))
-            data = self.prepare(replicate.files, replicate.data_seed, split)
+            data = self.dataset(replicate, split)
             trained = (_train_damped if data.changes and data.horizon > 1 else train)(part, data)
             yield data, trained, predict(part, data, trained)
 
@@ -136,7 +144,10 @@ def train(
 
     feedback = feedback_for(data.fed_channels(), targets[usable], input_scaling, output_scaling)
 
-    inputs = input_scaling.apply(data.model_inputs(sum(replicate.split)))
+    # Free runs start from their own histories, so that stream ends with the training rows.
+    inputs = input_scaling.apply(
+        data.model_inputs(rows if free_run_error else sum(replicate.split))
+    )
     noisy = replicate.with_training_noise(inputs, data.steps_until(rows))
     scaled_targets, unchanged = output_scaling.apply(targets), None
     features = replicate.features
@@ -155,7 +166,8 @@ def train(
         return plain.working_on(data.changes, data.sequences)
 
     if data.sequences:  # runs side by side keep no diagnostics, so these are of the first alone
-        replicate.drive(inputs, min(int(data.sequences.lengths[0]), len(inputs)))
+        first = inputs[: data.sequences.lengths[0]]
+        replicate.drive(first, len(first))
     stream = _drive(replicate, data, noisy, 0)
     validate = (lambda fitted: free_run_error(model(fitted))) if free_run_error else None
     training = TrainingSet(scaled_targets, usable, bool(data.classes), validate)
@@ -186,9 +198,7 @@ def _train_damped(replicate: Replicate, data: Dataset) -> Trained:
 def _drive(replicate: Replicate, data: Dataset, inputs: Array, first_row: int) -> StateStream:
     if not data.sequences:
         return replicate.drive(inputs, data.warmup + first_row)
-    stream = SequenceStream(
-        replicate.features, inputs, data.sequences, lambda: replicate.progress(0.0)
-    )
+    stream = SequenceStream(replicate.features, inputs, data.sequences, replicate.heartbeat)
     stream.skip(first_row)
     return stream
 

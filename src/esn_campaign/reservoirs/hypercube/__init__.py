@@ -69,7 +69,7 @@ class Hypercube(Recurrent):
         if channels > self.size:
             yield Problem(("dim",), f"{channels} input channels need as many units. Raise this.")
 
-    def wiring(self, weights: Weights, side_by_side: bool) -> "Wiring":
+    def wiring(self, weights: Weights, lanes: int, tracks: int) -> "Wiring":
         from ..unit_dynamics import Wiring
         from .recurrence import RECURRENCE, arrange
 

@@ -20,7 +20,7 @@ _MAX_ESTIMATES, _TOLERANCE = 20, 1e-3
 # Estimates are noisy, so about one search in 100 ends a little off. The original keeps those too.
 _LARGEST_MISS = 1e-2
 
-_new_history, _remember, _sum_up, _rescale = RECURRENCE
+_, _new_history, _remember, _sum_up, _rescale = RECURRENCE
 
 
 class Calibration(NamedTuple):
@@ -49,7 +49,7 @@ def _estimate(
         factor = update_norm(norm, step, newest, 0)
         if factor != 1:
             _rescale(history, 0, factor)
-        length = log_length(norm)
+        length = log_length(norm, 0)
         if not np.isfinite(length):
             return 0.0, step
         counted = iteration - _SETTLING_STEPS

@@ -145,4 +145,4 @@ def _rescale(history: History, track: int, factor: float) -> None:
     _scale(history.ahead[track], factor)
 
 
-RECURRENCE = Recurrence(_new_history, _remember, _sum_up, _rescale)
+RECURRENCE = Recurrence("hypercube", _new_history, _remember, _sum_up, _rescale)

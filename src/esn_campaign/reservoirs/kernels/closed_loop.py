@@ -71,4 +71,4 @@ def loop_closer(recurrence: Recurrence) -> Callable[..., None]:
             _read_out(loop, registers.current[0], inputs[t], outputs[t])
             _feed_back(feedback, outputs[t], inputs[t + 1])
 
-    return kernel(close_loop, recurrence.sum_up.__module__)
+    return kernel(close_loop, recurrence.name)

@@ -46,4 +46,4 @@ def _sum_up(weights: Array, last: Array, step: int, sums: Array) -> None:
             store(sums, size + block * PADDING, WIDTH, perturbation)
 
 
-RECURRENCE = Recurrence(_new_history, copy_states, _sum_up, keeps_nothing)
+RECURRENCE = Recurrence("dense", _new_history, copy_states, _sum_up, keeps_nothing)

@@ -19,6 +19,7 @@ PADDING = 32  # units come in multiples of this; the extra ones are connected to
 class Recurrence(NamedTuple):
     """A way to compute W·x. Arrays are (tracks, values): the state, and perhaps a perturbation."""
 
+    name: str  # says all that its machine code depends on, besides the source
     new_history: Callable[[Any, int], Any]  # (weights, tracks): the past states, at rest
     remember: Callable[[Any, int, Array], None]  # (history, step, the newest states)
     sum_up: Callable[[Any, Any, int, Array], None]  # (weights, history, step, sums to write)
@@ -30,7 +31,7 @@ class Units(NamedTuple):
 
     activation: int  # the address of its C function
     parameters: Array
-    leak: Any
+    leak: Array  # a vector, with each lane's rate
     level: Any  # the distance between quantisation levels; 0 for none
     limit: Any
 
@@ -73,10 +74,10 @@ def feed(weights: Array, bias: Array, inputs: Array, drive: Array) -> None:
 
 @inline
 def _update_states(units: Units, registers: Registers, offsets: Array, row: int) -> None:
-    size = len(registers.value)
+    size, leak = len(registers.value), load(units.leak, 0, 0, 1)
     for at in range(0, size, WIDTH):
         x = load(registers.value, at, 0, 1) + load(offsets, row * size + at, 0, 1)
-        x = fma(x, units.leak, load(registers.current, at, 0, 1) * (1 - units.leak))
+        x = fma(x, leak, load(registers.current, at, 0, 1) * (1.0 - leak))
         if units.level:
             x = nearest(at_least(at_most(x, units.limit), -units.limit) / units.level) * units.level
         store(registers.current, at, 0, x)
@@ -84,16 +85,16 @@ def _update_states(units: Units, registers: Registers, offsets: Array, row: int)
 
 @inline
 def _update_perturbation(units: Units, registers: Registers) -> None:
-    size = len(registers.value)
+    size, leak = len(registers.value), load(units.leak, 0, 0, 1)
     for at in range(0, size, WIDTH):
         change = load(registers.slope, at, 0, 1) * load(registers.sums, size + at, 0, 1)
-        kept = load(registers.current, size + at, 0, 1) * (1 - units.leak)
-        store(registers.current, size + at, 0, fma(change, units.leak, kept))
+        kept = load(registers.current, size + at, 0, 1) * (1.0 - leak)
+        store(registers.current, size + at, 0, fma(change, leak, kept))
 
 
 @once
 def one_step(recurrence: Recurrence) -> Callable[..., None]:
-    _, remember, sum_up, _ = recurrence
+    remember, sum_up = recurrence.remember, recurrence.sum_up
 
     @inline
     def take_step(
@@ -151,4 +152,4 @@ def stepper(recurrence: Recurrence) -> Callable[..., None]:
             if tracks == 2:
                 _update_perturbation(units, registers)
 
-    return kernel(advance, recurrence.sum_up.__module__)
+    return kernel(advance, recurrence.name)

@@ -96,6 +96,6 @@ class CanRunFree(Supervised):
             return super().evaluate(replicate)
         from .evaluation import evaluate
 
-        data = self.prepare(replicate.files, replicate.data_seed, replicate.split)
+        data = self.dataset(replicate, replicate.split)
         exponent = self.exponent_per_step() if self.is_chaotic() else None
         return evaluate(self.free_run, replicate, data, exponent, self.has_fixed_data())

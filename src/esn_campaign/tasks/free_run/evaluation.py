@@ -35,7 +35,7 @@ def train_for_free_runs(settings: "FreeRun", replicate: Replicate, data: Dataset
         runs[:] = runs or [starts.warmed_up(model)]
         errors = np.empty((0, len(starts.rows)))
         for forecasts, _ in runs[0].bursts(starts.steps, starts.known_inputs, model.readout):
-            replicate.progress(0.0)
+            replicate.heartbeat()
             errors = np.vstack([errors, starts.errors(forecasts, len(errors))])
             if (errors > settings.threshold).any(axis=0).all():
                 break
@@ -86,11 +86,10 @@ def evaluate(
         spacing = (starts.rows[-1] - starts.rows[0] + 1) / len(valid)
         numbers = blocks.in_time_order(len(valid), math.ceil(valid.mean() / spacing))
         effects = blocks.effects(numbers, list(values), scores)
-    traces = {
-        "free_run": _typical_run(starts, forecasts, valid) | {"exponent": exponent},
-        "lead_time": _error_growth(errors, settings.threshold) | {"exponent": exponent},
-    }
+    traces = {}
     if not replicate.validation:
+        traces["free_run"] = _typical_run(starts, forecasts, valid) | {"exponent": exponent}
+        traces["lead_time"] = _error_growth(errors, settings.threshold) | {"exponent": exponent}
         climate, traces["attractor"] = _climate(model, replicate, starts)
         values |= climate
     outcome = with_training_report(Outcome(values, traces), data, fit)._replace(blocks=effects)
