@@ -29,7 +29,7 @@ def with_current_wording(campaign: Campaign, record: Record) -> Record:
     if changes := campaign_changes(record, planned):
         tell(f"{campaign.name} needs a run, since {'; '.join(changes)}")
         return record
-    computed = {at: Computed({}, before[name].tuning) for at, name in enumerate(by_name(planned))}
+    computed = {at: Computed({}, before[name].tunings) for at, name in enumerate(by_name(planned))}
     described = make_record(campaign, computed, record.campaign)
     for name, variant in by_name(described).items():
         variant.cells, variant.traces = before[name].cells, before[name].traces

@@ -54,7 +54,7 @@ def compare(task: dict[str, Any], reservoir: dict[str, Any], runner: Runner) -> 
         {"task": task, "reservoir": reservoir, **readout, "seeds": {"count": 10}, "tune": tune}
     )
     (variant,) = campaign.variants
-    search, tuning = variant.search, execute(campaign, runner)[0].tuning
+    search, tuning = variant.search, execute(campaign, runner)[0].tunings[None]
     assert search and tuning
     scored = [trial for trial in tuning.trials if trial.score is not None]
     best = min(scored, key=lambda trial: search.sign * trial.score)

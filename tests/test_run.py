@@ -201,11 +201,11 @@ def test_fewer_cells_run_at_once_when_memory_is_short(project):
         def slots(self):
             return 8
 
-        def submit(self, cell, progress):
+        def submit(self, cells, progress, finished):
             progress(0)
             self.most = max(self.most, len(runner.tally.running))
             future = Future()
-            future.set_result(Result("ok", {}, {}))
+            future.set_result([Result("ok", {}, {})])
             return future
 
     runner = Runner(Workers())

@@ -10,7 +10,7 @@ import esn_campaign
 from esn_campaign.campaign.load import load_campaign
 from esn_campaign.campaign.spec import Range
 from esn_campaign.errors import InputError
-from esn_campaign.runner.refinement import neighbour
+from esn_campaign.runner.local_search import neighbour
 
 UNITS = {"spectral_radius", "input_scaling", "input_bias", "leak_rate"}
 
@@ -108,7 +108,6 @@ def test_the_local_search_finds_a_narrow_optimum_and_stays_within_its_ranges():
     best, generator = {"radius": 0.9, "scale": 0.1, "delays": 6, "leak": 0.6}, random.Random(0)
     for trial in range(200):
         point = neighbour(best, ranges, trial / 200, generator)
-        point["leak"] = ranges["leak"].choice[point["leak"]]
         assert all(span.covers(point[path]) for path, span in ranges.items())
         best = min(best, point, key=loss)
     assert loss(best) < 0.03

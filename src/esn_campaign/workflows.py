@@ -15,7 +15,7 @@ from .analysis.record import DamagedRecordError, Record
 from .analysis.recording import make_record
 from .analysis.selection import select
 from .campaign.load import load_campaign
-from .campaign.plan import Campaign
+from .campaign.plan import Campaign, SearchKey
 from .campaign.source import find_campaign
 from .errors import InputError
 from .plugins.dependencies import edited
@@ -71,9 +71,9 @@ def run(
     runner = Runner(workers, folder.store, fresh, tally)
     computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
     record = make_record(campaign, computed, folder.origin(campaign))
-    if old and (outdated := _with_edited_plugins(old, record) & tunings.keys()):
+    if old and (outdated := _with_edited_plugins(old, record) & {at for at, _ in tunings}):
         # These searches were made with a file that has changed since, so they are made again.
-        tunings = {at: tuning for at, tuning in tunings.items() if at not in outdated}
+        tunings = {key: tuning for key, tuning in tunings.items() if key[0] not in outdated}
         computed = execute(campaign, runner, recorded=tunings, choose_again=accept)
         record = make_record(campaign, computed, folder.origin(campaign))
     with folder.locked():
@@ -141,22 +141,22 @@ def check(
     return [*findings, *folder.check_texts(recorded)]
 
 
-def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[int, Tuning]:
-    """Return the recorded searches that can be used again, by the index of their variant.
+def recorded_tuning(campaign: Campaign, recorded: Record | None) -> dict[SearchKey, Tuning]:
+    """Return the recorded searches that can be used again.
 
     A search can be used if it succeeded, its settings and data are unchanged, and none of the seeds
     of its final round is now a reported seed.
     """
-    tunings = {
-        variant.identity: variant.tuning
-        for variant in (recorded.variants if recorded else ())
-        if variant.tuning
-        and variant.tuning.chosen
-        and any(trial.score is not None for trial in variant.tuning.trials)
-        and not {*variant.tuning.final_seeds} & {*campaign.seeds}
-    }
+    tunings = {v.identity: v.tunings for v in (recorded.variants if recorded else ()) if v.tunings}
     planned = make_record(campaign, {}, "").variants if tunings else []
-    return {at: tunings[v.identity] for at, v in enumerate(planned) if v.identity in tunings}
+    return {
+        (at, seed): tuning
+        for at, variant in enumerate(planned)
+        for seed, tuning in tunings.get(variant.identity, {}).items()
+        if tuning.chosen
+        and any(trial.score is not None for trial in tuning.trials)
+        and (seed is not None or not {*tuning.final_seeds} & {*campaign.seeds})
+    }
 
 
 class LoadedResults(NamedTuple):

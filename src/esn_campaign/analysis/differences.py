@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..campaign.plan import cell_name, numbered, point_text, value_text
+from ..runner.trials import Tuning
 from ..tasks.metrics import metric
 from .record import CellRecord, Record, VariantRecord
 
@@ -35,18 +36,27 @@ def final_round_differences(
 
     Only the points that were in both rounds are compared.
     """
-    if not (old.tuning and new.tuning):
-        return []
-    name = old.settings["tune"]["metric"]
+    earlier = old.tunings
+    return [
+        difference
+        for seed, tuning in new.tunings.items()
+        if seed in earlier
+        for difference in _scores_apart(
+            earlier[seed], tuning, old.settings["tune"]["metric"], tolerances
+        )
+    ]
+
+
+def _scores_apart(
+    old: Tuning, new: Tuning, name: str, tolerances: Mapping[str, float]
+) -> list[str]:
     return [
         f"validation {name} at {point_text(now.point)}, seed={seed} "
         f"recorded {value_text(before)}, now {value_text(after)}"
-        for then in old.tuning.finalists
-        for now in new.tuning.finalists
+        for then in old.finalists
+        for now in new.finalists
         if then.point == now.point
-        for seed, before, after in zip(
-            old.tuning.final_seeds, then.scores, now.scores, strict=False
-        )
+        for seed, before, after in zip(old.final_seeds, then.scores, now.scores, strict=False)
         if not _close(before, after, _tolerance(name, tolerances, now.tolerance))
     ]
 

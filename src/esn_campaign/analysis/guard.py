@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..campaign.plan import cell_name
+from ..runner.trials import Tuning
 from .defaults import changed_defaults, explain
 from .differences import Change, by_name, cell_differences, final_round_differences, opened_changes
 from .methods import listed
@@ -84,20 +85,27 @@ def _keep_recorded_values(
     Another machine's last digits then leave no change in version control.
     """
     earlier = {cell.seed: cell for cell in old.cells if cell.ok}
-    cells = []
+    cells, same_scores = [], not final_round_differences(old, new, tolerances)
     for cell in new.cells:
         kept = earlier.get(cell.seed, cell)
         same_values = kept.values.keys() == cell.values.keys() and kept.opened == cell.opened
         same_values &= (kept.blocks is None) == (cell.blocks is None)
+        same_values &= not cell.tuning or (same_scores and _same_points(kept.tuning, cell.tuning))
         cells.append(kept if same_values and not cell_differences(kept, cell, tolerances) else cell)
     update: dict[str, Any] = {"cells": cells}
     if old.traces and new.traces and cells[0] is next(iter(old.cells), None):
         update["traces"] = old.traces
-    if old.tuning and new.tuning and not final_round_differences(old, new, tolerances):
-        points = [[each.point for each in t.finalists] for t in (old.tuning, new.tuning)]
-        if old.tuning.chosen == new.tuning.chosen and points[0] == points[1]:
-            update["tuning"] = old.tuning
+    if same_scores and _same_points(old.tuning, new.tuning):
+        update["tuning"] = old.tuning
     return new.model_copy(update=update)
+
+
+def _same_points(old: Tuning | None, new: Tuning | None) -> bool:
+    """Whether both searches had the same finalists, and chose the same one."""
+    if not (old and new):
+        return False
+    points = [[each.point for each in tuning.finalists] for tuning in (old, new)]
+    return old.chosen == new.chosen and points[0] == points[1]
 
 
 def _new_failures(old: VariantRecord, new: VariantRecord) -> Iterator[str]:

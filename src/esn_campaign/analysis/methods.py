@@ -27,13 +27,16 @@ def margins_text(absolute: Mapping[str, float], relative: Mapping[str, float]) -
 
 
 def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
-    """The first row is described in full: at its tuned point, unless each task has its own."""
+    """The first row is described in full: at its tuned point, if it has only one."""
     first: dict[str, Experiment] = {}
     for variant, recorded in zip(campaign.variants, variants, strict=True):
         if 0 in variant.rows:
             first[variant.arm] = variant.at(recorded.tuning.chosen if recorded.tuning else None)
     rows, axis = campaign.rows, campaign.suite.axis if campaign.suite else None
     sentences = [*_suite(campaign, axis)] if axis else [*_model(first)]
+    searches = [variant.search for variant in campaign.variants if variant.search]
+    if searches and (axis or searches[0].per_seed):
+        sentences.append("These are the settings before tuning.")
     if swept := [path for path in campaign.sweep if path != axis]:
         spans = [
             f"{path.rpartition('.')[2]} over {listed(dict.fromkeys(r[path] for r in rows))}"
@@ -41,10 +44,14 @@ def methods_paragraph(campaign: Campaign, variants: list[VariantRecord]) -> str:
         ]
         start = point_text({path: rows[0][path] for path in swept})
         sentences.append(f"These are the settings at {start}; we swept {'; '.join(spans)}.")
-    searches = [variant.search for variant in campaign.variants if variant.search]
     if searches:
         scope = (" for each task" if axis else "") + (" at each sweep point" if swept else "")
         sentences.append(_tuning(searches, scope))
+    if any(search.per_seed and search.fixed_rows for search in searches):
+        sentences.append(
+            "On fixed data, the untuned point was kept unless the best trial beat it by three "
+            "standard errors."
+        )
     if finals := [v.tuning for v in variants if v.tuning and v.tuning.finalists]:
         sentences.append(
             f"The best {FINALISTS - 1} trials and the untuned point were scored again on "
@@ -104,8 +111,6 @@ def _suite(campaign: Campaign, axis: str) -> Iterator[str]:
     # Some tasks fit a readout of their own, and so would not show the arms'.
     shown = max(tasks.values(), key=lambda arms: bool(arms[campaign.baseline].readout))
     yield from _model(shown, ("reservoir", "readout"))
-    if any(variant.search for variant in campaign.variants):
-        yield "These are the settings before tuning."
 
 
 def _in_a_sentence(name: str) -> str:
@@ -145,13 +150,22 @@ def _tuning(searches: list[Search], scope: str) -> str:
     spans = [f"{name} {' or '.join(texts)}" for name, texts in ranges.items()]
     search, goals = searches[0], list(dict.fromkeys(each.metric for each in searches))
     goal = goals[0] if len(goals) == 1 else f"the task's own measure ({', '.join(goals)})"
-    local = " and, for the second half, a local search" if search.refines else ""
+    sampler = "Optuna's TPE sampler"
+    if search.refines:
+        sampler = "a Latin hypercube followed by a local search"
+    scaled = ""
+    if search.refines and any(name in ranges for name in ("spectral_radius", "input_scaling")):
+        scaled = (
+            " The weights' ranges and starting values are those for tanh, and were scaled to the "
+            "size of the sums at which each activation responds."
+        )
+    seeds = f", with seeds that are not reported ({listed(search.seeds)})."
+    if search.per_seed:
+        seeds = ". Each seed had its own search, so the intervals cover the luck of tuning."
     return (
-        f"Each arm was tuned{scope} with {search.budget} trials "
-        f"of Optuna's TPE sampler{local}, over those of these settings that it has: "
-        f"{', '.join(spans)}. "
-        f"Trials were scored by {goal} on the last 20% of the training rows, with seeds "
-        f"that are not reported ({listed(search.seeds)})."
+        f"Each arm was tuned{scope} with {search.budget} trials of {sampler}, over those of "
+        f"these settings that it has: {', '.join(spans)}.{scaled} "
+        f"Trials were scored by {goal} on the last 20% of the training rows{seeds}"
     )
 
 

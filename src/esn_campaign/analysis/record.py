@@ -21,6 +21,7 @@ class CellRecord(Part):
     values: dict[str, _Scalar | None]
     opened: dict[str, str] | None = None  # digests of the further files that its plug-ins read
     blocks: dict[str, list[float]] | None = None  # on fixed data: each metric's block effects
+    tuning: Tuning | None = None  # if each seed has its own search
     # How far another BLAS library could move the scores. Only a computed cell knows.
     tolerance: float = Field(0.0, exclude=True)
 
@@ -38,9 +39,20 @@ class VariantRecord(Part):
     carried: frozenset[str] = Field(frozenset(), exclude=True)  # as in `Variant`
     digests: dict[str, str]
     scored: str = ""  # equal for variants that are scored on the same targets
-    tuning: Tuning | None
+    tuning: Tuning | None  # if one search serves all seeds
     cells: list[CellRecord]
     traces: dict[str, Any]  # of the first seed
+
+    @property
+    def tunings(self) -> dict[int | None, Tuning]:
+        """By seed, or under None if one search serves all seeds."""
+        if self.tuning:
+            return {None: self.tuning}
+        return {cell.seed: cell.tuning for cell in self.cells if cell.tuning}
+
+    @property
+    def first_tuning(self) -> Tuning | None:
+        return next(iter(self.tunings.values()), None)
 
     @property
     def identity(self) -> str:
@@ -108,7 +120,7 @@ class Record(Part):
             if not content[optional]:
                 del content[optional]
         for cell in (cell for variant in content["variants"] for cell in variant["cells"]):
-            for optional in ("opened", "blocks"):
+            for optional in ("opened", "blocks", "tuning"):
                 if cell[optional] is None:
                     del cell[optional]
         return content

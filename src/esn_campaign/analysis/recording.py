@@ -26,6 +26,7 @@ def make_record(campaign: Campaign, computed: Mapping[int, Computed], origin: st
         "reservoir": any(e.reservoir.replicates_differ() for e in experiments),
         "data": any(e.task.replicates_differ() for e in experiments),
         "readout": any(e.readout and e.readout.replicates_differ() for e in experiments),
+        "search": any(v.search and v.search.per_seed for v in campaign.variants),
     }
     metrics = [name for experiment in experiments for name in experiment.task.metrics()]
     if experiments[0].histogram:
@@ -73,7 +74,7 @@ def _scored(experiment: Experiment) -> str:
 def _variant(
     variant: Variant, computed: Computed | None, portable: Mapping[str, str], scored: str
 ) -> VariantRecord:
-    results, tuning = computed or ({}, None)
+    results, tunings = computed or ({}, {})
     search = {"tune": variant.search.settings()} if variant.search else {}
     return VariantRecord(
         arm=variant.arm,
@@ -84,7 +85,7 @@ def _variant(
         carried=variant.carried,
         digests={name: portable.get(d, d) for name, d in variant.experiment.digests().items()},
         scored=scored,
-        tuning=tuning,
+        tuning=tunings.get(None),
         cells=[
             CellRecord(
                 seed=seed,
@@ -93,6 +94,7 @@ def _variant(
                 tolerance=each.tolerance,
                 opened=each.opened,
                 blocks=each.blocks,
+                tuning=tunings.get(seed),
             )
             for seed, each in results.items()
         ],

@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from .record import Record, VariantRecord
+from ..runner.trials import Tuning
+from .record import Record
 from .suite import Comparison, compare_tasks, task_of
 from .summary import summarise
 
@@ -21,14 +22,14 @@ def cell_rows(record: Record) -> Rows:
     A setting that an arm lacks is left blank.
     """
     names = record.value_names()
-    tuned = dict.fromkeys(path for variant in record.variants for path in _chosen(variant))
+    tuned = dict.fromkeys(path for v in record.variants for path in _chosen(v.first_tuning))
     return [
         {
             "arm": variant.arm,
             "seed": cell.seed,
             **({"task": task_of(record, variant.rows[0])[0]} if record.suite else {}),
             **{path: variant.point.get(path) for path in record.sweep},
-            **{path: _chosen(variant).get(path) for path in tuned},
+            **{path: _chosen(cell.tuning or variant.tuning).get(path) for path in tuned},
             "status": cell.status,
             **{name: cell.values.get(name) for name in names},
         }
@@ -36,8 +37,8 @@ def cell_rows(record: Record) -> Rows:
     ]
 
 
-def _chosen(variant: VariantRecord) -> dict[str, Any]:
-    return (variant.tuning.chosen or {}) if variant.tuning else {}
+def _chosen(tuning: Tuning | None) -> dict[str, Any]:
+    return (tuning.chosen or {}) if tuning else {}
 
 
 def summary_rows(record: Record) -> Rows:

@@ -5,7 +5,8 @@ import unicodedata
 FILE_BYTES = 256 * 2**10
 NESTING = 20
 EXPANDED_VALUES = 200_000  # once aliases are written out
-CELLS = 100_000  # tuning trials included
+CELLS = 100_000
+TUNING_CELLS = 1_000_000  # for trials and final rounds, which a record holds only in part
 NAME_LENGTH = 200
 NAME_RULE = f"1 to {NAME_LENGTH} printable characters"
 

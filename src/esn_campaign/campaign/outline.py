@@ -20,7 +20,7 @@ from .yaml_tree import Blank, Text, parse, plain
 _DEFAULT_SEEDS = [1, 2, 3, 4, 5]
 _FIRST_TUNING_SEED, _FIRST_FINAL_SEED = 1_000_001, 2_000_001
 _FINAL_SEEDS = 8
-_USUAL_BUDGET = 160  # the usual ranges cover more settings, and are wider, than most stated ones
+_USUAL_BUDGET = 96  # the usual ranges cover more settings, and are wider, than most stated ones
 _DEFAULT_ARM = "main"
 _NEED_A_VALUE = {*FAMILIES, "activation", "kind", "baseline", "seeds"}
 _IGNORED_PREFIXES = ("x_", "x-", "_", ".")  # of sections that only hold notes or YAML anchors
@@ -241,6 +241,14 @@ def _read_tune(outline: Outline, complaints: Complaints) -> None:
             f"Seed {min(shared)} is also reported, which would flatter the result. Use others."
         )
         complaints.add(tree, ("tune", "seeds"), message)
+    if outline.tune.per_seed is None:
+        per_seed = ("tasks" in tree or not outline.tune.ranges) and not outline.tuning_seeds
+        outline.tune = outline.tune.model_copy(update={"per_seed": per_seed})
+    if outline.tune.per_seed:
+        if outline.tuning_seeds:
+            message = "With `per_seed`, each search uses the seed that it is for. Remove this."
+            complaints.add(tree, ("tune", "seeds"), message)
+        return
     if not outline.tuning_seeds:
         outline.tuning_seeds = unused_seeds(_FIRST_TUNING_SEED, 2, outline.seeds)
     taken = [*outline.seeds, *outline.tuning_seeds]
@@ -250,12 +258,15 @@ def _read_tune(outline: Outline, complaints: Complaints) -> None:
 def _refuse_too_many_cells(outline: Outline, complaints: Complaints) -> None:
     trials = outline.tune.budget * len(outline.tuning_seeds) if outline.tune else 0
     trials += FINALISTS * len(outline.final_seeds)
+    if outline.tune and outline.tune.per_seed:
+        trials = outline.tune.budget * len(outline.seeds)
     points = math.prod(map(len, outline.sweep.values())) * (len(outline.tasks.sections) or 1)
-    cells = len(outline.arms) * points * (len(outline.seeds) + trials)
-    if cells > limits.CELLS:
-        count = f"{cells:,}" if cells < 10**15 else "over 10¹⁵"
-        message = (
-            f"This makes {count} cells, and the limit is {limits.CELLS:,}. Split the campaign."
-        )
-        complaints.add(outline.tree, ("sweep" if outline.sweep else "seeds",), message)
-        complaints.raise_if_any()
+    for what, each_variant, limit in (
+        ("cells", len(outline.seeds), limits.CELLS),
+        ("cells for tuning", trials, limits.TUNING_CELLS),
+    ):
+        if (cells := len(outline.arms) * points * each_variant) > limit:
+            count = f"{cells:,}" if cells < 10**15 else "over 10¹⁵"
+            message = f"This makes {count} {what}, and the limit is {limit:,}. Split the campaign."
+            complaints.add(outline.tree, ("sweep" if outline.sweep else "seeds",), message)
+            complaints.raise_if_any()

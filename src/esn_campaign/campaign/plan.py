@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from ..experiment import Experiment
 from ..numerics.provenance import model_digest
+from ..numerics.seeds import Purpose, substream
 from ..reservoirs.recorded import recording_in
 from ..tasks.metrics import metric
 from .spec import Expectation, Range
@@ -18,6 +19,9 @@ Point: TypeAlias = dict[str, float | int | str]
 
 FINALISTS = 4
 """The points in the final round of tuning: the arm's own, and the best trials."""
+
+SearchKey: TypeAlias = tuple[int, int | None]
+"""A variant's index, and the one seed that the search is for; None if it is for all."""
 
 OVERALL = "overall"
 """The name of the row for all tasks of a suite together."""
@@ -34,9 +38,12 @@ class Cell:
     validation: bool = False
 
     @cached_property
+    def settings(self) -> dict[str, Any]:
+        return self.experiment.settings()
+
+    @cached_property
     def key(self) -> str:
-        experiment = self.experiment
-        identity = [experiment.settings(), experiment.digests(), self.seed, self.validation]
+        identity = [self.settings, self.experiment.digests(), self.seed, self.validation]
         text = json.dumps([*identity, model_digest()], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:40]
 
@@ -53,7 +60,28 @@ class Search:
     fixed_rows: int | None  # the number of validation rows, if every seed has the same ones
     own: dict[str, Any]  # the variant's own value of each tuned setting
     build: Callable[[Mapping[str, Any]], Experiment]  # the variant, at a point of the ranges
-    refines: bool = False  # whether the second half of the budget goes to a local search
+    refines: bool = False  # whether it is the local search of the usual ranges, in place of TPE
+    per_seed: bool = False  # whether each reported seed has its own search, from `for_seed`
+    sampler_seed: int = 0
+
+    def for_seed(self, seed: int | None) -> "Search":
+        """The search on this seed's own reservoir and data. Other arms get the same draws."""
+        if seed is None:
+            return self
+        sampler_seed = substream(seed, Purpose.SEARCH) % 2**32
+        return replace(self, seeds=[seed], final_seeds=[seed], sampler_seed=sampler_seed)
+
+    def own_within_ranges(self) -> dict[str, Any]:
+        return {path: own for path, own in self.own.items() if self.ranges[path].covers(own)}
+
+    @property
+    def finalists(self) -> int:
+        """With no fresh seeds to meet on, only the best trial can challenge the own point."""
+        return 2 if self.per_seed else FINALISTS
+
+    @property
+    def most_cells(self) -> int:
+        return self.budget * len(self.seeds) + self.finalists * len(self.final_seeds)
 
     @property
     def sign(self) -> int:
@@ -63,7 +91,8 @@ class Search:
     def settings(self) -> dict[str, Any]:
         ranges = {p: r.model_dump(mode="json", exclude_none=True) for p, r in self.ranges.items()}
         stated = {"budget": self.budget, "metric": self.metric, "seeds": self.seeds}
-        return stated | {"ranges": ranges} | ({"refines": True} if self.refines else {})
+        options = {name: True for name in ("refines", "per_seed") if getattr(self, name)}
+        return stated | {"ranges": ranges} | options
 
 
 @dataclass(frozen=True)
@@ -109,6 +138,23 @@ class Campaign:
     overrides: tuple[str, ...]
     relative_margin: dict[str, float] = field(default_factory=dict)  # as shares
     suite: Suite | None = None
+
+    def search_key(self, at: int, seed: int) -> SearchKey:
+        """Of the search that tunes this seed of the variant at this index."""
+        search = self.variants[at].search
+        return at, seed if search and search.per_seed else None
+
+    def searches(self, selection: Mapping[int, list[int]] | None = None) -> dict[SearchKey, Search]:
+        """Those that the selected seeds of each variant need; all, by default."""
+        selection = selection or dict.fromkeys(range(len(self.variants)), self.seeds)
+        keys = {
+            self.search_key(at, seed): None for at, seeds in selection.items() for seed in seeds
+        }
+        return {
+            (at, seed): search.for_seed(seed)
+            for at, seed in keys
+            if (search := self.variants[at].search)
+        }
 
     def cells(self) -> Iterator[Cell]:
         """Of the variants that are not tuned."""

@@ -45,8 +45,8 @@ def make_search(
     own = {path: _own_value(settings, path, span, build) for path, span in ranges.items()}
     seeds = outline.tuning_seeds, outline.final_seeds
     fixed_rows = None if task.replicates_differ() else split.test
-    refines = not outline.ranges
-    return Search(ranges, outline.tune.budget, goal, *seeds, fixed_rows, own, build, refines)
+    options = not outline.ranges, bool(outline.tune.per_seed)
+    return Search(ranges, outline.tune.budget, goal, *seeds, fixed_rows, own, build, *options)
 
 
 def _is_count(experiment: Experiment, path: str) -> bool:

@@ -80,10 +80,17 @@ class Range(Settings):
 
 class Tune(Settings):
     budget: Whole = Field(
-        24, ge=1, le=10_000, description="Trials for each arm, task and sweep point."
+        24, ge=1, le=10_000, description="The trials of each search; 96 with the usual ranges."
     )
     metric: Annotated[str, FOLDED] | None = Field(None, description="Else the task's main one.")
-    seeds: Any = Field(None, description="As the campaign's seeds, but others; two by default.")
+    seeds: Any = Field(
+        None, description="The seeds of a search that serves all reported ones; two by default."
+    )
+    per_seed: bool | None = Field(
+        None,
+        description="Tune each seed by itself, so that intervals cover the luck of the search. "
+        "It is on, except with `seeds`, or with `ranges` for a single `task`.",
+    )
     ranges: dict[str, Any] | None = Field(
         None, min_length=1, description="A range for each dotted path; else the usual ones."
     )

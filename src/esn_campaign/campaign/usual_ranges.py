@@ -1,4 +1,7 @@
-"""Where `tune: true` searches each kind's settings."""
+"""Where `tune: true` searches each kind's settings.
+
+The ranges of the weights are those for tanh. `runner/scaled_ranges.py` fits them to the activation.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -22,8 +25,6 @@ from .spec import Range
 
 _Ranges = Iterator[tuple[str, Range]]
 
-_FLATNESS = {"sigmoid": 4, "softplus": 2}
-"""One over the slope at 0. A flat activation needs weights that are larger by this factor."""
 _USUAL_FEATURES = 256
 _MOST_DELAYS = 100
 
@@ -91,14 +92,13 @@ def _of_reservoir(reservoir: Reservoir, channels: int, files: Files, most: int) 
 def _of_units(reservoir: UnitReservoir) -> _Ranges:
     """Weights that are given, kept as they are, or scaled channel by channel are left alone."""
     given = {name: value for name, value in reservoir if value is not None}
-    scale = _FLATNESS.get(reservoir.activation.kind, 1)
     if isinstance(given.get("spectral_radius"), float):
-        yield "spectral_radius", Range(linear=(0.1 * scale, 1.4 * scale))
+        yield "spectral_radius", Range(linear=(0.01, 1.4))
     if isinstance(reservoir.input_scaling, float) and "input_weights" not in given:
-        yield "input_scaling", Range(log=(0.002 * scale, 4 * scale))
+        yield "input_scaling", Range(log=(0.002, 4))
     if isinstance(reservoir, Recurrent):
         if "bias" not in given:
-            yield "input_bias", Range(log=(0.002 * scale, 2 * scale))
+            yield "input_bias", Range(log=(0.002, 4))
         yield "leak_rate", Range(choice=[1.0, 0.6, 0.3])
 
 

@@ -12,6 +12,7 @@ from ..campaign.source import path_from
 from ..errors import CellError, InputError, quoted
 from ..experiment import Experiment
 from ..runner.blas import pin_blas
+from ..runner.execute import tuned_cells
 from ..runner.footprint import refuse_oversized
 from ..runner.workers import LocalWorkers
 from ..tasks.replicate import Replicate
@@ -65,17 +66,18 @@ def choose(
     selection = select(campaign, selectors) if selectors else everything
     variants = {at: campaign.variants[at] for at in selection}
     refuse_oversized(campaign, list(variants.values()), LocalWorkers(None).memory)
-    tunings = {at: t for record in records for at, t in recorded_tuning(campaign, record).items()}
+    tunings = {k: t for record in records for k, t in recorded_tuning(campaign, record).items()}
     cells = []
     for at, variant in variants.items():
-        if variant.search and at not in tunings:
+        tuned = tuned_cells(campaign, at, selection[at], tunings)
+        if len(tuned) < len(selection[at]):
             raise InputError(
                 f"{cell_name(variant.arm, variant.point)} is tuned, and no record says where its "
                 "search ended for these settings and data. Run the campaign first."
             )
-        experiment = variant.at(tunings[at].chosen if at in tunings else None)
         point = {path: variant.point.get(path) for path in campaign.sweep}
-        for seed in selection[at]:
+        for cell in tuned:
+            experiment, seed = cell.experiment, cell.seed
             name = cell_name(variant.arm, variant.point, seed)
             cells.append(
                 Chosen(name, {"arm": variant.arm, "seed": seed, **point}, experiment, seed)

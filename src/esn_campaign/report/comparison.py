@@ -17,6 +17,7 @@ from ..tasks.metrics import metric
 from .document import Column, Table
 from .numbers import NumberFormat
 
+ONE_SEARCH = "They leave out the luck of the search; `per_seed: true` under `tune` adds it."
 PAGE_WIDTH = 80
 
 _CHAOTIC = (
@@ -180,6 +181,8 @@ class _Comparison:
             sentences.append("Intervals are paired, and hold jointly over the table.")
             if np.isfinite(summary.effects_grid(record, self._name)).any():
                 sentences.append("They cover the luck of the test period too.")
+            if any(variant.tuning for variant in record.variants):
+                sentences.append(ONE_SEARCH)
             if self._name in record.margin:
                 sentences.append(f"Equivalent means within ±{record.margin[self._name]:g}.")
             elif share := record.margin_at(self._name, 1):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..analysis.methods import listed
-from ..analysis.record import Record, VariantRecord
+from ..analysis.record import CellRecord, Record, VariantRecord
 from ..analysis.summary import summarise
 from ..campaign.plan import cell_name, value_text
 from ..campaign.sections import short_label
@@ -40,14 +40,19 @@ def detail_tables(record: Record) -> Iterator[Table]:
 
 
 def _operating_points(record: Record) -> Iterator[Table]:
-    tuned = [(v, v.tuning) for v in record.variants if v.tuning and v.tuning.chosen]
+    tuned = [
+        (v, *_typical_search(v))
+        for v in record.variants
+        if v.first_tuning and v.first_tuning.chosen
+    ]
     if not tuned:
         return
-    paths = list({path: None for _, tuning in tuned for path in tuning.chosen or {}})
-    scores = [_tuning_scores(variant, tuning) for variant, tuning in tuned]
-    name, flat = tuned[0][0].settings["tune"]["metric"], [each for row in scores for each in row]
+    paths = list({path: None for _, tuning, _ in tuned for path in tuning.chosen or {}})
+    name = tuned[0][0].settings["tune"]["metric"]
+    scores = [_tuning_scores(tuning, cells, name) for _, tuning, cells in tuned]
+    flat = [each for row in scores for each in row]
     numbers = NumberFormat.of(name, flat).fitting(flat)
-    has_finals = any(tuning.finalists for _, tuning in tuned)
+    has_finals = any(tuning.finalists for _, tuning, _ in tuned)
     headings = ["validation", "test", *(["untuned"] if has_finals else [])]
     rows = [
         [
@@ -55,22 +60,43 @@ def _operating_points(record: Record) -> Iterator[Table]:
             *(_chosen_text(tuning, path) for path in paths),
             *map(numbers.text, own[: len(headings)]),
         ]
-        for (variant, tuning), own in zip(tuned, scores, strict=True)
+        for (variant, tuning, _), own in zip(tuned, scores, strict=True)
     ]
     notes = [f"{metric(name).label} at the chosen point, on validation and on test rows."]
     if has_finals:
         notes[0] += " Untuned is the validation score of the arm's own point."
-    if kept := [variant_label(record, variant) for variant, tuning in tuned if tuning.kept_own]:
+    if any(len(variant.tunings) > 1 for variant, _, _ in tuned):
+        notes.append(
+            "Each seed had its own search. This is the one with the median validation score, and "
+            "cells.csv has the points of all."
+        )
+    if kept := list(_kept_their_own(record)):
         notes.append(f"No trial was clearly better, so the own point was kept: {'; '.join(kept)}.")
-    if any(tuning.at_edge for _, tuning in tuned):
+    if any(tuning.at_edge for _, tuning, _ in tuned):
         notes.append("! At or beyond the edge of its range: a wider one might do better.")
     columns = [Column("arm", False), *map(Column, [*map(short_label, paths), *headings])]
     yield Table("Operating points chosen by tuning", columns, rows, notes=notes)
 
 
-def _tuning_scores(variant: VariantRecord, tuning: Tuning) -> list[float | None]:
-    name = variant.settings["tune"]["metric"]
-    tests = [cell.values.get(name) for cell in variant.cells]
+def _typical_search(variant: VariantRecord) -> tuple[Tuning, list[CellRecord]]:
+    """The only search, or the one with the median validation score; and the cells that it tuned."""
+    ranked = sorted(
+        variant.tunings.items(), key=lambda pair: pair[1].validation(pair[1].chosen) or 0
+    )
+    seed, tuning = ranked[len(ranked) // 2]
+    return tuning, [cell for cell in variant.cells if seed in (None, cell.seed)]
+
+
+def _kept_their_own(record: Record) -> Iterator[str]:
+    for variant in record.variants:
+        searches = len(variant.tunings)
+        if kept := sum(tuning.kept_own for tuning in variant.tunings.values()):
+            share = f" ({kept} of {searches} seeds)" if searches > 1 else ""
+            yield variant_label(record, variant) + share
+
+
+def _tuning_scores(tuning: Tuning, cells: list[CellRecord], name: str) -> list[float | None]:
+    tests = [cell.values.get(name) for cell in cells]
     return [
         tuning.validation(tuning.chosen),
         mean_score([each if isinstance(each, int | float) else None for each in tests]),

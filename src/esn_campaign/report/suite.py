@@ -129,7 +129,7 @@ def _ratios_side_by_side(record: Record, overall: list[Comparison]) -> Iterator[
     """A column for each arm, in as many tables as it takes to fit the page."""
 
     def cell(each: Comparison) -> str:
-        return f"{_SIGNS.get(each.verdict or '', '')} {ratio_text(each) or 'none'}".strip()
+        return f"{ratio_text(each) or 'none'} {_SIGNS.get(each.verdict or '', '·')}"
 
     def table(shown: list[Comparison]) -> Table:
         by_task = zip(*(whole.parts for whole in shown), strict=True)
@@ -138,7 +138,7 @@ def _ratios_side_by_side(record: Record, overall: list[Comparison]) -> Iterator[
             [_TASK, *(Column(label_of(whole)) for whole in shown)],
             [[parts[0].task, *map(cell, parts)] for parts in by_task],
             [[shown[0].task, *map(cell, shown)]],
-            ["+ better, − worse, = equivalent. A ratio without a sign is not settled."],
+            ["After a ratio, + is better, − worse, = equivalent and · not settled."],
         )
 
     shown: list[Comparison] = []

@@ -9,6 +9,7 @@ from ..analysis.record import Record
 from ..analysis.settling import MOST_SEEDS
 from ..analysis.suite import Comparison
 from ..campaign.plan import point_text
+from .comparison import ONE_SEARCH
 
 _CAUSES = {
     summary.MISSING: "a seed failed",
@@ -97,6 +98,10 @@ def _reading(record: Record, overall: list[Comparison]) -> Iterator[str]:
         sentences.append(f"No verdict from fewer than {summary.LEAST_REPLICATES} replicates.")
     else:
         sentences.append(f"Intervals are paired over {len(record.seeds)} seeds, and hold jointly.")
+        if "search" in record.varied:
+            sentences.append("Each seed was tuned by its own search.")
+        elif any(variant.tuning for variant in record.variants):
+            sentences.append(ONE_SEARCH)
         if margins := margins_text(record.margin, record.relative_margin):
             sentences.append(f"Equivalent means within {margins}.")
     yield " ".join(sentences)

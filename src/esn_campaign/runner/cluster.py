@@ -21,7 +21,7 @@ from ..plugins.libraries import is_library
 from ..plugins.source import sources_among
 from .mirror import Copy
 from .notices import notify
-from .process import Processes, Progress, with_files
+from .process import Job, Processes, Progress, with_files
 from .remote import Origin, compute_remotely, release
 from .result import Result, rehearse
 
@@ -71,24 +71,28 @@ class ClusterWorkers:
             raise MachineError(f"No worker joined {self._address} in {self._patience:g} minutes")
         return 2 * threads + 32
 
-    def submit(self, cell: Cell, progress: Progress) -> Future[Result]:
-        files = cell.experiment.files
+    def submit(
+        self, cells: list[Cell], progress: Progress, finished: list[Result]
+    ) -> Future[list[Result]]:
+        files = cells[0].experiment.files
         for file in files.values():
             if file not in self._sent:
                 self._sent[file] = self._send(file)
         sent = [self._sent[file] for file in files.values()]
         if sources_among(files):
             sent += self._copies.values()
-            self._copies_given[cell.key] = len(self._copies)
-        job = functools.partial(compute_remotely, with_files(cell, {}), self._origin)
-        future: Future[Result] = self._executor.submit(job, *sent)
+            self._copies_given |= {cell.key: len(self._copies) for cell in cells}
+        job = functools.partial(compute_remotely, with_files(cells, {}), self._origin)
+        future: Future[list[Result]] = self._executor.submit(job, *sent)
         return future
 
     def rehearse(self, cell: Cell) -> None:
         """On this machine, which shows what the plug-ins open and import as they load."""
-        result = self._processes.do(rehearse, cell, lambda share: None)
-        for dependency in result.dependencies or {}:
+        for dependency in self.inspect(rehearse, cell).dependencies or {}:
             self._copy(dependency)
+
+    def inspect(self, job: Job, cell: Cell) -> Result:
+        return self._processes.inspect(job, cell)
 
     def lacked_files(self, cell: Cell, dependencies: Dependencies) -> bool:
         """A result counts only if the plug-ins found on the worker what they would find here."""

@@ -29,17 +29,20 @@ class Mirror:
         self._processes, self._lock = Processes(), threading.Lock()
         self._written: set[Path] = set()
 
-    def compute(self, cell: Cell, copies: Iterable[Copy]) -> Result:
-        """Its dependencies come back under the paths that they have on the user's machine."""
-        files = dict(cell.experiment.files)
+    def compute(self, cells: list[Cell], copies: Iterable[Copy]) -> list[Result]:
+        """Their dependencies come back under the paths that they have on the user's machine."""
+        files = dict(cells[0].experiment.files)
         for source in sources_among(files):
             files[source.name] = self._moved(source)
-        at_home = dataclasses.replace(sources_among(cell.experiment.files)[0], home=self._home)
+        at_home = dataclasses.replace(sources_among(cells[0].experiment.files)[0], home=self._home)
         named = [Copy(absolute(at_home.locate(name)), file.content) for name, file in files.items()]
         with self._lock:
             for copy in (*named, *copies):
                 self._write(copy)
-        result = self._processes.do(compute, with_files(cell, files), lambda share: None)
+        results = self._processes.do(compute, with_files(cells, files), lambda share: None)
+        return [self._with_original_paths(result) for result in results]
+
+    def _with_original_paths(self, result: Result) -> Result:
         root = str(self._root)
         found = {
             name.replace(root, ""): state for name, state in (result.dependencies or {}).items()

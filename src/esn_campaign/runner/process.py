@@ -4,7 +4,6 @@ It is started as a program of its own. `multiprocessing` would run the user's sc
 cannot start from a Dask worker.
 """
 
-import dataclasses
 import os
 import pickle
 import queue
@@ -13,25 +12,28 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
 from ..campaign.plan import Cell
 from ..files import File, Files
 from ..numerics.faults import MachineError
+from ..plugins.source import sources_among
 from .blas import ONE_THREAD, pin_blas
 from .result import Result, StoppedError
 
 Progress: TypeAlias = Callable[[float], None]
-Job: TypeAlias = Callable[[Cell, Progress], Result]
+Job: TypeAlias = Callable[[Sequence[Cell], Progress], list[Result]]
 
 _REPORT_SECONDS = 0.1
 
 
-def with_files(cell: Cell, files: Files) -> Cell:
-    return dataclasses.replace(cell, experiment=dataclasses.replace(cell.experiment, files=files))
+def with_files(cells: Sequence[Cell], files: Files) -> list[Cell]:
+    """The cells of a batch all have the same files."""
+    return [replace(cell, experiment=replace(cell.experiment, files=files)) for cell in cells]
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -60,20 +62,20 @@ class Process:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def do(self, job: Job, cell: Cell, progress: Progress) -> Result:
-        files = cell.experiment.files
+    def do(self, job: Job, cells: Sequence[Cell], progress: Progress) -> list[Result]:
+        files = cells[0].experiment.files
         new = [file for file in files.values() if file not in self._sent]
         self._sent |= {file: len(self._sent) + at for at, file in enumerate(new)}
         numbers = {name: self._sent[file] for name, file in files.items()}
         try:
-            _send(self._jobs, (job, with_files(cell, {}), new, numbers))
+            _send(self._jobs, (job, with_files(cells, {}), new, numbers))
             while isinstance(reply := pickle.load(self._replies), float):
                 progress(reply)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise MachineError(f"its process {_ending(self._child.wait())}") from None
         if isinstance(reply, BaseException):
             raise reply
-        return cast(Result, reply)
+        return cast(list[Result], reply)
 
     def kill(self) -> None:
         if self.alive and hasattr(os, "killpg"):  # with any processes that a plug-in started
@@ -100,7 +102,7 @@ class Processes:
         self._idle: list[Process] = []
         self._lock, self._closed = threading.Lock(), False
 
-    def do(self, job: Job, cell: Cell, progress: Progress) -> Result:
+    def do(self, job: Job, cells: Sequence[Cell], progress: Progress) -> list[Result]:
         with self._lock:
             if self._closed:
                 raise StoppedError
@@ -110,10 +112,16 @@ class Processes:
                 self._idle.append(self._all[-1])
             process = self._idle.pop()
         try:
-            return process.do(job, cell, progress)
+            return process.do(job, cells, progress)
         finally:
             with self._lock:
                 self._idle.append(process)
+
+    def inspect(self, job: Job, cell: Cell) -> Result:
+        """Do a job for one cell. It needs a process only if the cell has users' code."""
+        if sources_among(cell.experiment.files):
+            return self.do(job, [cell], lambda done: None)[0]
+        return job([cell], lambda done: None)[0]
 
     def close(self) -> None:
         with self._lock:
@@ -149,11 +157,11 @@ def serve() -> None:
     pin_blas()
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        job, cell, new, numbers = jobs.get()
+        job, cells, new, numbers = jobs.get()
         files += new
         try:
             reply = job(
-                with_files(cell, {name: files[at] for name, at in numbers.items()}), progress
+                with_files(cells, {name: files[at] for name, at in numbers.items()}), progress
             )
         except Exception as error:
             reply = error

@@ -36,21 +36,23 @@ class Origin(NamedTuple):
         )
 
 
-def compute_remotely(cell: Cell, origin: Origin, *sent: File | Copy) -> Result:
+def compute_remotely(cells: list[Cell], origin: Origin, *sent: File | Copy) -> list[Result]:
     if origin.model_digest != model_digest():  # this worker joined after the first check
         from distributed import get_worker
 
         raise origin.other_model(get_worker().address)
-    cell = with_files(cell, {file.name: file for file in sent if isinstance(file, File)})
+    cells = with_files(cells, {file.name: file for file in sent if isinstance(file, File)})
     with _lock:
         warn_once_without_fma()
         pin_blas()
-        has_plugins = sources_among(cell.experiment.files)
+        has_plugins = sources_among(cells[0].experiment.files)
         if has_plugins and origin.run not in _mirrors:
             _mirrors[origin.run] = Mirror(origin.home, origin.module_folders)
     if has_plugins:
-        return _mirrors[origin.run].compute(cell, [each for each in sent if isinstance(each, Copy)])
-    return compute(cell)
+        return _mirrors[origin.run].compute(
+            cells, [each for each in sent if isinstance(each, Copy)]
+        )
+    return compute(cells)
 
 
 def release(run: str) -> None:

@@ -1,11 +1,12 @@
-"""Compute one cell. A failure is a result too."""
+"""Compute cells. A failure is a result too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from traceback import format_exception
 from typing import Any, NamedTuple
 
 from ..campaign.plan import Cell
 from ..errors import CellError, InputError
+from ..model.shared_runs import SharedRuns
 from ..numerics.faults import is_machine_fault
 from ..plugins.base import plugins_in
 from ..plugins.dependencies import Dependencies
@@ -34,30 +35,48 @@ class StoppedError(Exception):
     """Raised from a progress callback, to abandon a cell."""
 
 
-def compute(cell: Cell, progress: Callable[[float], None] = lambda share: None) -> Result:
-    """A fault of the machine is raised, since it says nothing about the cell."""
+def compute(
+    cells: Sequence[Cell],
+    progress: Callable[[float], None] = lambda done: None,
+    finished: list[Result] | None = None,
+) -> list[Result]:
+    """A batch of cells. A fault of the machine is raised, since it says nothing about a cell.
+
+    `progress` is told how many cells are done. Each result is also added to `finished` at once,
+    still without its dependencies: the cells have the same plug-ins, and share what those used.
+    """
+    first, results = cells[0].experiment, [] if finished is None else finished
+    shared = None
+    if cells[1:]:
+        reservoirs = [cell.experiment.reservoir for cell in cells]
+        shared = SharedRuns(
+            reservoirs, cells[0].seed, first.task.channels(first.files), first.files
+        )
     with collecting() as dependencies:
-        try:
-            result = _result(cell, progress)
-        except InputError as error:
-            if not sources_among(cell.experiment.files):
-                raise
-            result = Result(str(error), {}, {}, refused=True)
-    return result._replace(dependencies=dependencies or None)
+        for cell in cells:
+            try:
+                results.append(_result(cell, lambda share: progress(len(results) + share), shared))
+            except InputError as error:
+                if not sources_among(first.files):
+                    raise
+                results.append(Result(str(error), {}, {}, refused=True))
+            if shared:
+                shared.next_cell()
+    return [result._replace(dependencies=dependencies or None) for result in results]
 
 
-def rehearse(cell: Cell, progress: Callable[[float], None]) -> Result:
-    """Try the cell's plug-ins alone. The result has only their dependencies."""
-    experiment = cell.experiment
+def rehearse(cells: Sequence[Cell], progress: Callable[[float], None]) -> list[Result]:
+    """Try the plug-ins of a batch alone. The one result has only their dependencies."""
+    experiment = cells[0].experiment
     with collecting() as dependencies:
         for plugin in plugins_in([experiment.reservoir, experiment.readout]):
             plugin.rehearse(experiment.files)
-    return Result(OK, {}, {}, dependencies=dependencies)
+    return [Result(OK, {}, {}, dependencies=dependencies)]
 
 
-def _result(cell: Cell, progress: Callable[[float], None]) -> Result:
+def _result(cell: Cell, progress: Callable[[float], None], shared: SharedRuns | None) -> Result:
     try:
-        outcome = cell.experiment.run(cell.seed, cell.validation, progress)
+        outcome = cell.experiment.run(cell.seed, cell.validation, progress, shared)
     except (StoppedError, InputError):
         raise
     except CellError as error:
@@ -71,7 +90,7 @@ def _result(cell: Cell, progress: Callable[[float], None]) -> Result:
     return Result(
         OK,
         _rounded(outcome.values, _VALUE_DIGITS),
-        _rounded(outcome.traces, _TRACE_DIGITS),
+        {} if cell.validation else _rounded(outcome.traces, _TRACE_DIGITS),
         outcome.tolerance,
         blocks=_rounded(outcome.blocks, _TRACE_DIGITS),
     )

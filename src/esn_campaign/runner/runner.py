@@ -1,7 +1,6 @@
 """Get the results of cells: from the store where it has them, else from the workers."""
 
 import collections
-import functools
 from collections.abc import Container, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from ..numerics.faults import MachineError
 from ..plugins.base import plugins_in
 from ..plugins.dependencies import for_record
 from ..plugins.libraries import package_digest
+from .batches import Batch, batches
 from .notices import TracebackLog
 from .result import OK, Result
 from .store import Store
@@ -31,6 +31,24 @@ class Tally:
 
     def note(self, key: str, share: float) -> None:
         self.running[key] = max(share, self.running.get(key, 0.0))
+
+
+@dataclass
+class _Started:
+    """A batch that a worker has been given."""
+
+    batch: Batch
+    tally: Tally
+    finished: list[Result] = field(default_factory=list)
+    taken: int = 0  # how many of those the runner has seen
+
+    def note(self, done: float) -> None:
+        self.tally.note(self.batch.cells[0].key, done - len(self.finished))
+
+    def new_results(self) -> Iterator[tuple[Cell, Result]]:
+        while self.taken < len(self.finished):
+            self.taken += 1
+            yield self.batch.cells[self.taken - 1], self.finished[self.taken - 1]
 
 
 @dataclass
@@ -67,6 +85,8 @@ class Runner:
                 self.tally.reused += 1
             else:
                 missing[cell.key] = cell
+        if not missing:
+            return results
         for cell in missing.values():
             self._rehearse(cell)
         for cell, result in self._compute(missing.values()):
@@ -87,14 +107,12 @@ class Runner:
             self.workers.rehearse(cell)
 
     def _compute(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, Result]]:
-        # Large cells tend to be slow, and a slow one at the end leaves the other workers idle.
-        largest_first = sorted(cells, key=lambda cell: -cell.experiment.memory_bytes())
         lost: list[tuple[Cell, Exception]] = []
-        yield from self._together(largest_first, lost)
+        yield from self._together(batches(cells, self.workers.slots(), self.workers.memory), lost)
         # A cell that exhausts its worker takes those beside it along, so each gets a turn alone.
         lost_again: list[tuple[Cell, Exception]] = []
         for cell, _ in lost:
-            yield from self._together([cell], lost_again)
+            yield from self._together([Batch.of([cell])], lost_again)
         if lost_again:
             cell, error = lost_again[0]
             others = f" (like {len(lost_again) - 1} more)" if lost_again[1:] else ""
@@ -104,39 +122,46 @@ class Runner:
             )
 
     def _together(
-        self, cells: list[Cell], lost: list[tuple[Cell, Exception]]
+        self, planned: list[Batch], lost: list[tuple[Cell, Exception]]
     ) -> Iterator[tuple[Cell, Result]]:
-        """As many at once as there is room for. Those that the machine fails go into `lost`."""
-        waiting = collections.deque(cells)
-        running: dict[Future[Result], tuple[Cell, int]] = {}
+        """As many at once as there is room for. Cells that the machine fails go into `lost`."""
+        waiting = collections.deque(planned)
+        running: dict[Future[list[Result]], _Started] = {}
         while waiting or running:
-            free = self.workers.memory - sum(size for _, size in running.values())
-            slots = self.workers.slots()
-            while waiting and len(running) < slots:
-                size = waiting[0].experiment.memory_bytes()
-                if running and size > free:
-                    break
-                cell, free = waiting.popleft(), free - size
-                future = self.workers.submit(cell, functools.partial(self.tally.note, cell.key))
-                running[future] = cell, size
-            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                cell, _ = running.pop(future)
-                self.tally.running.pop(cell.key, None)
+            self._start(waiting, running)
+            done = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+            ended = {future: running.pop(future) for future in done}
+            for started in ended.values():
+                self.tally.running.pop(started.batch.cells[0].key, None)
+            self._start(waiting, running)  # so that no worker waits while results are stored
+            for future, started in ended.items():
                 try:
-                    result = future.result()
+                    started.finished[:] = future.result()
                 except InputError:
                     raise
                 except CancelledError:
                     raise MachineError("the scheduler went away, or cancelled the work") from None
                 except Exception as error:  # a cell's own exceptions come back as results
-                    lost.append((cell, error))
-                    continue
-                if result.dependencies and self.workers.lacked_files(cell, result.dependencies):
-                    waiting.append(cell)
-                elif result.refused:
-                    raise InputError(*result.status.splitlines())
-                else:
-                    yield cell, result
+                    lost += [(cell, error) for cell in started.batch.cells[len(started.finished) :]]
+            for started in (*ended.values(), *running.values()):
+                for cell, result in started.new_results():
+                    if result.dependencies and self.workers.lacked_files(cell, result.dependencies):
+                        waiting.append(Batch.of([cell]))
+                    elif result.refused:
+                        raise InputError(*result.status.splitlines())
+                    else:
+                        yield cell, result
+
+    def _start(
+        self, waiting: collections.deque[Batch], running: dict[Future[list[Result]], _Started]
+    ) -> None:
+        free = self.workers.memory - sum(started.batch.memory for started in running.values())
+        slots = self.workers.slots()
+        while waiting and len(running) < slots and not (running and waiting[0].memory > free):
+            started = _Started(waiting.popleft(), self.tally)
+            free -= started.batch.memory
+            future = self.workers.submit(started.batch.cells, started.note, started.finished)
+            running[future] = started
 
 
 def _cause(error: Exception) -> str:

@@ -1,18 +1,21 @@
 """What a search tried and chose. It is recorded, so that no later run needs to search again."""
 
+import math
 import statistics
 from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..campaign.spec import Range
 from .result import OK, Result
 
 _DIGITS = 6
+_VALUE_DIGITS = 3  # a chosen point can then be quoted in full, and is the same on every CPU
 
 
 class Part(BaseModel):
-    """Of a record."""
+    """A part of a record."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -61,7 +64,17 @@ def score_of(result: Result, metric: str) -> float | None:
 def mean_score(scores: list[float | None]) -> float | None:
     """Rounded, so that the last digits of a BLAS library do not steer the search."""
     known = [score for score in scores if score is not None]
-    return float(f"{statistics.fmean(known):.{_DIGITS}g}") if len(known) == len(scores) else None
+    if not known or len(known) < len(scores):
+        return None
+    return float(f"{statistics.fmean(known):.{_DIGITS}g}")
+
+
+def rounded(value: float, span: Range) -> float:
+    """A value of the range with few digits. A narrow range, such as 0.99 to 1, gets more."""
+    assert span.ends
+    low, high = span.ends
+    digits = _VALUE_DIGITS + max(0, round(math.log10(max(abs(low), abs(high)) / (high - low))))
+    return min(max(float(f"{value:.{digits}g}"), low), high)
 
 
 def any_chaotic(results: Iterable[Result]) -> bool:

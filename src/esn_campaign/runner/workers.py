@@ -10,7 +10,7 @@ from ..plugins.dependencies import Dependencies
 from ..plugins.source import sources_among
 from .blas import pin_blas
 from .notices import warn_once_without_fma
-from .process import Processes, Progress
+from .process import Job, Processes, Progress
 from .resources import usable_cores, usable_memory
 from .result import Result, StoppedError, compute, rehearse
 
@@ -19,11 +19,18 @@ class Workers(Protocol):
     memory: int  # for all running cells together
 
     def slots(self) -> int: ...
-    def submit(self, cell: Cell, progress: Progress) -> Future[Result]: ...
     def close(self) -> None: ...
+
+    def submit(
+        self, cells: list[Cell], progress: Progress, finished: list[Result]
+    ) -> Future[list[Result]]:
+        """Start a batch. Workers that can do so add each result to `finished` as it comes."""
 
     def rehearse(self, cell: Cell) -> None:
         """Raise `InputError` if the cell's plug-ins cannot work at all."""
+
+    def inspect(self, job: Job, cell: Cell) -> Result:
+        """Do a small job for one cell on this machine."""
 
     def lacked_files(self, cell: Cell, dependencies: Dependencies) -> bool:
         """Whether the cell must be submitted again, now that the workers have what it opens."""
@@ -42,7 +49,9 @@ class LocalWorkers:
     def slots(self) -> int:
         return self._jobs
 
-    def submit(self, cell: Cell, progress: Progress) -> Future[Result]:
+    def submit(
+        self, cells: list[Cell], progress: Progress, finished: list[Result]
+    ) -> Future[list[Result]]:
         def report(share: float) -> None:
             if self._stopped.is_set():
                 raise StoppedError
@@ -50,12 +59,15 @@ class LocalWorkers:
 
         warn_once_without_fma()
         self._pinned = self._pinned or pin_blas()  # closing this one restores the caller's limits
-        if sources_among(cell.experiment.files):
-            return self._pool.submit(self._processes.do, compute, cell, report)
-        return self._pool.submit(compute, cell, report)
+        if sources_among(cells[0].experiment.files):
+            return self._pool.submit(self._processes.do, compute, cells, report)
+        return self._pool.submit(compute, cells, report, finished)
 
     def rehearse(self, cell: Cell) -> None:
-        self._processes.do(rehearse, cell, lambda share: None)
+        self.inspect(rehearse, cell)
+
+    def inspect(self, job: Job, cell: Cell) -> Result:
+        return self._processes.inspect(job, cell)
 
     def lacked_files(self, cell: Cell, dependencies: Dependencies) -> bool:
         return False

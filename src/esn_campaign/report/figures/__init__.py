@@ -50,7 +50,9 @@ def _of_the_tables(record: Record) -> Iterator[Drawing]:
         yield Drawing("comparison", caption, partial(draw, record))
     if capacities_by_degree(record):
         yield Drawing("capacity", "Mean capacity by degree.", partial(capacity_bars, record))
-    if any(variant.tuning and variant.tuning.chosen for variant in record.variants):
+    if tuned_ranges(record):
         caption = "Tuning trials, scored on validation rows. Rings mark the chosen points."
+        if any(cell.tuning for _, cell in record.cells()):
+            caption += " These are the searches of the first seed."
         caption += omission(len(tuned_ranges(record)), "settings")
         yield Drawing("tuning", caption, partial(tuning_trials, record))

@@ -26,7 +26,7 @@ _RING: Look = {"marker": "o", "markersize": 11, "fillstyle": "none", "linestyle"
 
 
 def _tuned_variants(record: Record) -> list[VariantRecord]:
-    tuned = [v for v in record.variants if v.tuning and v.tuning.chosen]
+    tuned = [v for v in record.variants if v.first_tuning and v.first_tuning.chosen]
     return [variant for variant in tuned if tuned[0].rows[0] in variant.rows]
 
 
@@ -42,16 +42,17 @@ def tuning_trials(record: Record, figure: "Figure") -> None:
     all_axes = panels(figure, len(paths), sharey=True)
     for axes, path in zip(all_axes, paths, strict=True):
         for variant in (v for v in tuned if path in v.settings["tune"]["ranges"]):
-            assert variant.tuning
+            tuning = variant.first_tuning
+            assert tuning
             arm = record.arms.index(variant.arm)
-            for trial in variant.tuning.trials:
+            for trial in tuning.trials:
                 if trial.score is None:
                     continue
                 value = trial.point[path]
                 x = short(str(value), 16) if "choice" in ranges[path] else value
                 axes.plot(x, trial.score, alpha=0.7, **points(arm))
                 scores.append(trial.score)
-                if trial.point == variant.tuning.chosen:
+                if trial.point == tuning.chosen:
                     axes.plot(x, trial.score, color=colour(arm), zorder=3, **_RING)
         if "log" in ranges[path]:
             logarithmic(axes, "x")
