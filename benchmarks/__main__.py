@@ -10,16 +10,18 @@ from esn_campaign.report.formats import markdown
 from esn_campaign.runner.blas import pin_blas
 from esn_campaign.runner.resources import cpu_name, usable_cores
 
-from . import campaigns, features, free_runs, kernels, library, overheads, reading
+from . import campaigns, echo_state, features, free_runs, kernels, library, overheads, reading
 
 SECTIONS = {
-    "campaigns": campaigns.against_peers,
+    "networks": echo_state.whole_campaigns,
+    "cell": echo_state.one_cell,
+    "sharing": echo_state.shared_states,
+    "archive": campaigns.against_peers,
     "training": kernels.training,
     "driving": kernels.driving,
     "library": library.library_training,
     "free_runs": free_runs.against_rclib,
     "reading": reading.large_files,
-    "avx2": kernels.with_avx2,
     "activations": kernels.activations,
     "starting": overheads.starting,
     "lyapunov": overheads.lyapunov,

@@ -1,30 +1,22 @@
-"""Whole campaigns, as one process on all cores, beside peers that use as many."""
+"""The archive's campaigns, as one process on all cores, beside the library on as many."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import Any
 
 import hypercube_esn
 import numpy as np
 import scipy.linalg
-from joblib import Parallel, delayed, parallel_config
 
 from esn_campaign.campaign.load import load_campaign
+from esn_campaign.numerics.tiles import WIDTH
 from esn_campaign.report.document import Table
 from esn_campaign.runner.resources import usable_cores
 from esn_campaign.tasks.narma import Narma
 
 from .kernels import noise, training_operations
-from .measure import against, campaign_file, command, figure, peak_rate, seconds, table
+from .measure import against, command, figure, peak_rate, seconds, table
+from .peers import on_all_cores
 
 _TIMED_EPOCHS = 15
-_UNITS, _RADII, _SEEDS = [100, 200, 500, 1000, 2000], [0.7, 0.8, 0.9, 0.95], range(1, 11)
-_SWEEP_TASK = Narma(order=10, warmup=200, samples=4000, seed=1)
-
-
-def _on_all_cores(work: Callable[..., Any], jobs: Iterable[tuple[Any, ...]]) -> list[Any]:
-    with parallel_config("loky", inner_max_num_threads=1):
-        return list(Parallel(usable_cores())(delayed(work)(*job) for job in jobs))
 
 
 def _library_narma_cell(depth: int) -> float:
@@ -67,26 +59,17 @@ def _library_memory_cell(depth: int) -> float:
     return time.perf_counter() - started
 
 
-def _reservoirpy_cell(units: int, radius: float, seed: int, u: Any, y: Any) -> float:
-    from reservoirpy.nodes import Reservoir, Ridge
-
-    reservoir = Reservoir(units, sr=radius, input_scaling=0.1, input_connectivity=1.0, seed=seed)
-    states = reservoir.run(u[:, None])[200:]
-    readout = Ridge(ridge=1e-6).fit(states[:3200], y[200:3400, None])
-    return float(np.std(readout.run(states[3200:])[:, 0] - y[3400:]))
-
-
 def _narma() -> tuple[float, float, float]:
     command("run", "narma30", "--set", "readout.epochs=1", "--set", "seeds=[1]")  # compile
     depths = [row["reservoir.history_depth"] for row in load_campaign("narma30").rows]
-    peer = 30 * np.mean(_on_all_cores(_library_narma_cell, zip(depths * 2))) / usable_cores()
+    peer = 30 * np.mean(on_all_cores(_library_narma_cell, zip(depths * 2))) / usable_cores()
     limit = 30 * 600 * 6400 * training_operations(8, 16, 1, 128) / peak_rate() / usable_cores()
     return command("run", "narma30").seconds, float(peer), limit
 
 
 def _memory() -> tuple[float, float, float]:
     depths = [64, 16, 4, 1]
-    peer = 2 * sum(_on_all_cores(_library_memory_cell, zip(depths))) / usable_cores()
+    peer = 2 * sum(on_all_cores(_library_memory_cell, zip(depths))) / usable_cores()
     command("run", "memory_capacity", "--set", "reservoir.dim=5", "--set", "task.max_lag=9")
     # The steps, and at half the rate in float64, the Gram matrix and its factorisation.
     operations = sum(17000 * 2048 * 11 * m + 9100 * 2048**2 + 2048**3 / 3 for m in depths)
@@ -94,28 +77,11 @@ def _memory() -> tuple[float, float, float]:
     return command("run", "memory_capacity").seconds, peer, limit
 
 
-def _sweep() -> tuple[float, float, float]:
-    campaign = {
-        "task": _SWEEP_TASK.model_dump(),
-        "reservoir": "random",
-        "readout": {"kind": "ridge", "strength": 1e-6},
-        "seeds": list(_SEEDS),
-        "sweep": {"reservoir.units": _UNITS, "reservoir.spectral_radius": _RADII},
-    }
-    name, signals = campaign_file("sweep", campaign), _SWEEP_TASK.signals(1)
-    command("run", name, "--set", "reservoir.units=9", "--set", "seeds=[1]")
-    cells = [(n, radius, seed, *signals) for n in _UNITS for radius in _RADII for seed in _SEEDS]
-    operations = sum(4200 * n * n / 10 + 3200 * n * n + n**3 / 3 for n, *_ in cells)
-    peer = seconds(lambda: _on_all_cores(_reservoirpy_cell, cells))
-    return command("run", name).seconds, peer, operations / peak_rate() / usable_cores()
-
-
 def against_peers() -> Table:
     rows = []
     for work, measure, goal in [
-        ("NARMA-30, 30 cells; hypercube-esn", _narma, 40),
-        ("TotalMC, 8 cells; hypercube-esn and scipy", _memory, 4),
-        ("random with ridge, 200 cells; ReservoirPy and joblib", _sweep, 2),
+        ("NARMA-30, 30 cells; hypercube-esn", _narma, 50 if WIDTH == 16 else 26),
+        ("TotalMC, 8 cells; hypercube-esn and scipy", _memory, 4.5),
     ]:
         ours, peer, limit = measure()
         ratio = [f"{peer / ours:.1f}×", against(peer / ours, goal), f"{limit / ours:.0%}"]
@@ -126,4 +92,4 @@ def against_peers() -> Table:
         "tanh cells count for both arms."
     )
     headings = ["work; peer", "ours", "peer", "ratio", "goal", "of the limit"]
-    return table("Whole campaigns, seconds", headings, rows, note)
+    return table("The archive, seconds", headings, rows, note)

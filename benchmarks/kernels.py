@@ -1,8 +1,5 @@
 """Training and driving on one core, beside `hypercube-esn`, at shapes of every size."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +71,12 @@ def _row_seconds(dim: int, channels: int, outputs: int, batch: int) -> tuple[flo
     )
     peer.reservoir_run(noise(rows))
     states: Any = _Given(peer.collected_states())
-    lesson = TrainingSet(noise(rows, outputs), np.ones(rows, bool), False)
+    training = TrainingSet(noise(rows, outputs), np.ones(rows, bool), False)
     ours = READOUTS.parse({"channels": channels, "batch_size": batch, "epochs": 10 * epochs})
     return (
-        seconds(lambda: ours.fit(states, lesson, 1, lambda share: None), 3) / (10 * epochs * rows),
-        seconds(lambda: peer.train(lesson.targets.ravel()), 2) / (epochs * rows),
+        seconds(lambda: ours.fit(states, training, 1, {}, lambda share: None), 3)
+        / (10 * epochs * rows),
+        seconds(lambda: peer.train(training.targets.ravel()), 2) / (epochs * rows),
     )
 
 
@@ -129,14 +127,6 @@ def driving() -> Table:
     rows = [["dim 11, M 64: a step alone", *step]]
     rows += [_built_and_driven(*shape) for shape in _RESERVOIRS]
     return table(f"Driving, µs a step ({WIDTH} lanes)", ["reservoir", *_HEADINGS], rows)
-
-
-def with_avx2() -> None:
-    """The same tables from AVX2 code, on a CPU whose own is AVX-512."""
-    if WIDTH == 16:
-        target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-        line = [sys.executable, "-m", "benchmarks", "training", "driving", "library"]
-        subprocess.run(line, env=os.environ | target, check=True)
 
 
 def activations() -> Table:

@@ -2,10 +2,12 @@
 
 import functools
 import json
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +40,23 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep all threads on one core, since JAX has no setting that does so. It needs Linux."""
+
+    def allow(cores: set[int]) -> None:
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread.name), cores)
+
+    allowed = os.sched_getaffinity(0)
+    allow({min(allowed)})
+    try:
+        yield
+    finally:
+        allow(allowed)
 
 
 def command(*arguments: str, repeats: int = 1, env: dict[str, str] | None = None) -> Cost:
