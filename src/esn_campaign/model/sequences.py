@@ -108,8 +108,10 @@ class SequenceStream(StateStream):
             wanted = (used >= 0) & (steps < lengths - sequences.horizon)
             if sequences.pooling == "last":
                 wanted &= steps == lengths - 1
-            if sequences.pooling:
-                rows[first_rows] += states.sum(axis=0, dtype=float, where=wanted[:, :, None])
+                rows[first_rows[wanted.nonzero()[1]]] = states[wanted]
+            elif sequences.pooling:
+                where = True if wanted.all() else wanted[:, :, None]
+                rows[first_rows] += states.sum(axis=0, dtype=float, where=where)
             else:
                 rows[(first_rows + used)[wanted]] = states[wanted]
         if sequences.pooling == "mean":

@@ -356,10 +356,12 @@ def load_repeated(_context: Any, array: Any, offset: Any, times: Any, rows: Any)
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         first, tile = builder.gep(_data(context, builder, array, values[0]), [values[1]]), []
+        at_once = 1 if repeats >= WIDTH else min(WIDTH, count * WIDTH // repeats)
         for at in range(0, count * WIDTH, WIDTH):
-            address = builder.gep(first, [_INT(at // repeats)])
-            floats = _read_floats(builder, address, max(1, WIDTH // repeats))
-            tile.append(_pick(builder, floats, floats, [lane // repeats for lane in range(WIDTH)]))
+            start = at // repeats // at_once * at_once
+            floats = _read_floats(builder, builder.gep(first, [_INT(start)]), at_once)
+            places = [(at + lane) // repeats - start for lane in range(WIDTH)]
+            tile.append(_pick(builder, floats, floats, places))
         return _join(builder, tile)
 
     return TileType(count, array.dtype)(array, types.intp, times, rows), emit

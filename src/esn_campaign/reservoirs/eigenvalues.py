@@ -4,10 +4,15 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array, linalg
 
 from ..errors import CellError
+from ..numerics.arrays import Float64, aligned_zeros
+from ..numerics.jit import kernel
+from .kernels import sparse
 
 _DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
 _DENSE_AT_MOST, _LEAST_RESTARTS = 8000, 10
-_POWER = 8
+_POWER = 12
+_PRODUCT = sparse.recurrence(1, 1)
+_remember, _sum_up = _PRODUCT.remember, _PRODUCT.sum_up
 
 
 def spectral_radius(weights: csr_array, dense_up_to: int = _DENSE_UP_TO) -> float:
@@ -30,15 +35,38 @@ def _largest(matrix: csr_array, dense_up_to: int) -> float:
         return float(np.abs(np.linalg.eigvals(matrix.toarray())).max())
     # Eigenvalues crowd the rim of a disc. A power spreads them, and asking for several
     # keeps ARPACK from settling on a runner-up.
-    power, start = linalg.aslinearoperator(matrix) ** _POWER, np.cos(np.arange(size))
+    power, start = _power_of(matrix), np.cos(np.arange(size))
     # It is given about as long as finding all eigenvalues would take.
     restarts = max(_LEAST_RESTARTS, size**3 // (100 * matrix.nnz))
     try:
         values = linalg.eigs(
-            power, k=4, ncv=40, v0=start, tol=1e-12, maxiter=restarts, return_eigenvectors=False
+            power, k=4, ncv=40, v0=start, tol=1e-10, maxiter=restarts, return_eigenvectors=False
         )
     except linalg.ArpackError:
         if size <= _DENSE_AT_MOST:  # many eigenvalues tie, as in an orthogonal matrix
             return _largest(matrix, size)
         raise CellError("the spectral radius could not be found; use fewer units") from None
     return float(np.abs(values).max() ** (1 / _POWER))
+
+
+def _power_of(matrix: csr_array) -> linalg.LinearOperator:
+    """With the reservoirs' own kernel, which is faster than SciPy's and releases the GIL."""
+    size, connections = matrix.shape[0], sparse.arrange(matrix, float, 1)
+    history = _PRODUCT.new_history(connections, 1)
+    padded = aligned_zeros(1, connections.units, dtype=float)
+
+    def apply(vector: Float64) -> Float64:
+        padded[0, :size] = vector.ravel()
+        _multiply_repeatedly(connections, history, padded)
+        return padded[0, :size].copy()
+
+    return linalg.LinearOperator(matrix.shape, apply, dtype=float)
+
+
+@kernel
+def _multiply_repeatedly(
+    connections: sparse.Connections, history: sparse.History, vector: Float64
+) -> None:
+    for _ in range(_POWER):
+        _remember(history, 0, vector)
+        _sum_up(connections, history, 0, vector)

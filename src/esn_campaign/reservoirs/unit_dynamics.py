@@ -18,13 +18,14 @@ from .base import Dynamics, Weights
 from .histogram import Histogram
 from .kernels import step
 from .kernels.norm import Norm, log_length, new_norm
+from .kernels.unzip import unzip
 from .recent import Recent
 from .unit_runs import UnitRuns
 
 if TYPE_CHECKING:
     from .units import UnitReservoir
 
-BURST_VALUES = 2**17  # the states of one kernel call, which should stay in cache
+_BURST_VALUES = 2**17  # the states of one kernel call, which should stay in cache
 
 
 class Wiring(NamedTuple):
@@ -121,18 +122,30 @@ class UnitDynamics(Dynamics):
         )
 
     def advance(self, state: State, inputs: Array) -> Array:
-        return self.advance_lanes(state, inputs[:, None])[:, 0]
+        states = aligned_empty(1, len(inputs), self.padded, dtype=self.dtype)
+        self.advance_lanes(state, self.in_lanes(inputs[:, None]), states)
+        return states[0, :, : self.size]
 
-    def advance_lanes(self, state: State, inputs: Array) -> Array:
-        """From [step, run, channel] to [step, run, unit]."""
+    def advance_lanes(
+        self,
+        state: State,
+        inputs: Array,
+        states: Array,
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> None:
+        """From inputs `in_lanes`, or with one lane for all, to states[run, step, padded unit]."""
         values = self.padded * self.lanes
-        burst = max(1, min(BURST_VALUES // values, len(inputs)))
-        states = aligned_empty(len(inputs), values, dtype=self.dtype)
-        drive, laid_out = aligned_empty(burst, values, dtype=self.dtype), self.in_lanes(inputs)
+        burst = max(1, min(_BURST_VALUES // values, len(inputs)))
+        room = aligned_empty(2 * burst + 2, values, dtype=self.dtype)
         for first in range(0, len(inputs), burst):
-            rows = slice(first, first + burst)
-            self._burst(state, laid_out[rows], drive[: len(states[rows])], states[rows])
-        return self._by_run(states).transpose(0, 2, 1)
+            heartbeat()
+            heard = inputs[first : first + burst]
+            drive, mixed = room[: len(heard)], room[burst : burst + len(heard)]
+            if self.lanes == 1:
+                self._burst(state, heard, drive, states[0, first : first + burst])
+            else:
+                self._burst(state, heard, drive, mixed)
+                unzip(mixed, room[-2:], states, first)
 
     def in_lanes(self, inputs: Array, dtype: Any = None) -> Array:
         """Inputs as the kernels read them: [step, channel, lane]."""

@@ -8,7 +8,7 @@ import numpy as np
 from ..numerics.arrays import Array, aligned_empty
 from .base import Run
 from .kernels import sparse
-from .unit_dynamics import BURST_VALUES, State, UnitDynamics, Wiring
+from .unit_dynamics import State, UnitDynamics, Wiring
 
 
 class ScaledLanes(UnitDynamics):
@@ -20,21 +20,15 @@ class ScaledLanes(UnitDynamics):
         super().__init__(first.settings, first.weights, first.activation, seeds, lanes)
         self.monitor(histogram=False)
         self._members = members
-        connections = sparse.arrange(matrix, self.dtype, np.resize(scales, lanes))
+        connections = sparse.arrange(matrix, self.dtype, 2 * lanes, np.resize(scales, lanes))
         self.wiring = Wiring(sparse.recurrence(lanes, 2, True), connections)
 
     def run_all(self, inputs: Array, heartbeat: Callable[[], None]) -> list[Run | None]:
         """A member whose states are not finite gets None."""
-        state, values = self.rest(), self.padded * self.lanes
-        burst = max(1, min(BURST_VALUES // values, len(inputs)))
-        drive, mixed = (aligned_empty(burst, values, dtype=self.dtype) for _ in range(2))
-        states = aligned_empty(len(self._members), len(inputs), self.size, dtype=self.dtype)
-        heard = np.ascontiguousarray(inputs[:, :, None], self.dtype)
-        for first in range(0, len(inputs), burst):
-            heartbeat()
-            count = min(burst, len(inputs) - first)
-            self._burst(state, heard[first : first + count], drive[:count], mixed[:count])
-            states[:, first : first + count] = self._by_run(mixed[:count]).transpose(2, 0, 1)
+        state, heard = self.rest(), np.ascontiguousarray(inputs[:, :, None], self.dtype)
+        padded = aligned_empty(len(self._members), len(inputs), self.padded, dtype=self.dtype)
+        self.advance_lanes(state, heard, padded, heartbeat)
+        states = padded[:, :, : self.size]
         return [
             Run(own, member.diagnostics(state, lane)) if np.isfinite(own[-1]).all() else None
             for lane, (member, own) in enumerate(zip(self._members, states, strict=True))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..numerics.arrays import Array, Float64, aligned_zeros
+from ..numerics.arrays import Array, Float64, aligned_empty, aligned_zeros
 from ..numerics.tiles import GROUP
 from .base import Dynamics, Feedback
 from .kernels.closed_loop import Loop, loop_closer
@@ -26,10 +26,11 @@ class UnitRuns(Dynamics):
         return [group.rest() for group in self._groups]
 
     def advance(self, state: list["State"], inputs: Array) -> Array:
-        states = np.empty((*inputs.shape[:2], self.size), self._groups[0].dtype)
-        for group, own, runs in self._shares(state):
-            states[:, runs] = group.advance_lanes(own, inputs[:, runs])
-        return states
+        first, (steps, runs, _) = self._groups[0], inputs.shape
+        states = aligned_empty(runs, steps, first.padded, dtype=first.dtype)
+        for group, own, share in self._shares(state):
+            group.advance_lanes(own, group.in_lanes(inputs[:, share]), states[share])
+        return states[:, :, : self.size].transpose(1, 0, 2)
 
     def close_loop(
         self,
