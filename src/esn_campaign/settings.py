@@ -1,5 +1,6 @@
 """The base classes of all settings. They convert text to typed values, and explain errors."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -178,7 +179,7 @@ class Family(Generic[_Member]):
     aliases: Mapping[str, str] = field(default_factory=dict)
     refusals: Mapping[str, str] = field(default_factory=dict)  # why a likely name is not a kind
 
-    @property
+    @functools.cached_property
     def kinds(self) -> dict[str, type[_Member]]:
         return {member.model_fields["kind"].default: member for member in self.members}
 

@@ -1,5 +1,6 @@
 """The task, reservoir and readout sections: their kinds, and the dotted paths of their settings."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias, get_args
 
@@ -82,6 +83,17 @@ def settings_of(sections: Tree) -> Iterator[str]:
         yield from _paths(name, FAMILIES[name], complete[name])
 
 
+@functools.cache
+def _own_paths(path: str, member: type[Component]) -> list[str]:
+    """The paths of one kind's settings. Every tuning trial asks for them again."""
+    paths = [f"{path}.{name}" for name in member.model_fields]
+    if accepts(member, "*"):
+        paths.append(f"{path}.*")
+    for name, group in groups_of(member).items():
+        paths += [f"{path}.{name}.{setting}" for setting in group.model_fields]
+    return paths
+
+
 def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
     yield path
     try:
@@ -89,11 +101,7 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
     except SettingsError:
         yield f"{path}.*"  # the unknown kind is reported; more complaints would only confuse
         return
-    yield from (f"{path}.{name}" for name in member.model_fields)
-    if accepts(member, "*"):
-        yield f"{path}.*"
-    for name, group in groups_of(member).items():
-        yield from (f"{path}.{name}.{setting}" for setting in group.model_fields)
+    yield from _own_paths(path, member)
     for name, nested in member.nested.items():
         yield from _paths(f"{path}.{name}", nested, as_mapping(section.get(name)))
     if isinstance(layers := section.get(LAYERS), list):

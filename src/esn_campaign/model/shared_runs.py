@@ -43,7 +43,7 @@ class SharedRuns:
             member.cells_left += 1
         self._members = list(members.values())
         self._memo: tuple[Run, dict[Any, Any]] | None = None
-        self.datasets: dict[Any, Any] = {}
+        self.latest: dict[str, tuple[object, Any]] = {}  # for `Replicate.once`
 
     def dynamics(self) -> Dynamics:
         """The reservoir of the current cell."""

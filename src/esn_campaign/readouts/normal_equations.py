@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-import scipy.linalg
+from scipy.linalg import blas, lapack
 
 from ..numerics.arrays import Float64
 from ..numerics.gram import cross_products
@@ -30,7 +30,7 @@ def factor(gram: Float64, strength: float) -> Solver:
     floor = RELATIVE_FLOOR * np.trace(gram)
     if strength >= floor and strength > 0:
         lower = _cholesky(gram, strength).T  # this is the layout that LAPACK solves with
-        return lambda right: scipy.linalg.cho_solve((lower, True), right, check_finite=False)
+        return lambda right: lapack.dpotrs(lower, right, lower=True)[0]
     # The strength is too weak to lift collinear directions above rounding, so they are left out.
     values, vectors = np.linalg.eigh(gram, UPLO="U")
     kept = values > floor
@@ -41,23 +41,26 @@ def factor(gram: Float64, strength: float) -> Solver:
 def _cholesky(gram: Float64, strength: float) -> Float64:
     """The upper triangle U with Uᵀ·U = gram + strength·I.
 
-    A large one is found a block of rows at a time. That is twice as fast as NumPy's, and SciPy's
-    would hold the GIL throughout.
+    A large one is found a block of rows at a time. That is twice as fast as NumPy's way, and LAPACK
+    alone would hold the GIL throughout.
     """
     size = len(gram)
     if size <= _WHOLE_UP_TO:
-        return _factor_whole(gram.copy(), strength)
+        return _factor_whole(gram, strength)
     upper = np.zeros((size, size))
     for first in range(0, size, _BLOCK):
         rows = slice(first, first + _BLOCK)
         block = gram[rows, first:] - cross_products(upper[:first, rows], upper[:first, first:])
         corner = _factor_whole(block[:, :_BLOCK], strength)
-        upper[rows, first:] = scipy.linalg.blas.dtrsm(1, corner, block.T, side=1, overwrite_b=1).T
+        upper[rows, first:] = blas.dtrsm(1, corner, block.T, side=1, overwrite_b=True).T
         upper[rows, rows] = corner
     return upper
 
 
 def _factor_whole(matrix: Float64, strength: float) -> Float64:
-    """The strength is added to `matrix` in place."""
-    np.einsum("ii->i", matrix)[...] += strength
-    return np.asarray(np.linalg.cholesky(matrix, upper=True), float)
+    shifted = matrix.copy()
+    shifted.ravel()[:: len(shifted) + 1] += strength
+    lower, failed_at = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
+    if failed_at:
+        raise np.linalg.LinAlgError("Matrix is not positive definite")
+    return np.asarray(lower.T)

@@ -28,4 +28,6 @@ class Classic(Recurrent):
         matrix = weights["W"]
         if lanes == 1 and matrix.nnz >= _DENSE_FROM * matrix.shape[0] ** 2:
             return Wiring(dense.RECURRENCE, dense.arrange(matrix, self.dtype))
-        return Wiring(sparse.recurrence(lanes, tracks), sparse.arrange(matrix, self.dtype, lanes * tracks))
+        return Wiring(
+            sparse.recurrence(lanes, tracks), sparse.arrange(matrix, self.dtype, lanes * tracks)
+        )

@@ -60,7 +60,9 @@ class DelayLine(UnitReservoir):
         from .kernels import sparse
         from .unit_dynamics import Wiring
 
-        unconnected = sparse.arrange(csr_array((self.units, self.units)), self.dtype, lanes * tracks)
+        unconnected = sparse.arrange(
+            csr_array((self.units, self.units)), self.dtype, lanes * tracks
+        )
         return Wiring(sparse.recurrence(lanes, tracks), unconnected)
 
     def rebuild(self, weights: Weights, seed: int, channels: int, files: Files) -> Dynamics:

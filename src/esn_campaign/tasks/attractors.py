@@ -1,5 +1,6 @@
 """Forecasting the standard chaotic systems."""
 
+import functools
 import math
 from typing import ClassVar, Literal
 
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from ..errors import CellError
 from ..files import Files
-from ..numerics.arrays import Float64
+from ..numerics.arrays import Float64, round_up
 from ..reservoirs.memo import remembered
 from ..settings import Whole
 from .base import MAX_STEPS, Outcome, Sampled, Seeded
@@ -21,6 +22,7 @@ from .supervised import Dataset, Tested
 _START_SPACING = 100  # test rows for each start of a free run
 # Benettin's method follows a perturbation of this size, and renormalises it this many times.
 _PERTURBATION, _RENORMALISATIONS = 1e-9, 1000
+_SHORT_SERIES, _SPARE_STEPS = 2**16, 256
 
 
 class _Attractor(CanRunFree, Sampled, Seeded):
@@ -71,7 +73,12 @@ class _Attractor(CanRunFree, Sampled, Seeded):
         return f"forecasting {self.system()} {aim} ({'; '.join(details)})"
 
     def prepare(self, files: Files, seed: int, split: Split) -> Dataset:
-        series = self.series(self._seed(seed), self.warmup + sum(split) + self.horizon)
+        length, seed = self.warmup + sum(split) + self.horizon, self._seed(seed)
+        if length * len(self.variables) > _SHORT_SERIES:
+            series = self.series(seed, length)
+        else:
+            system = self.model_copy(update={"horizon": 1})
+            series = _short_series(system, seed, round_up(length, _SPARE_STEPS))[:length]
         if not np.isfinite(series).all():
             raise CellError(f"{self.system()} has no bounded solution; use other constants")
         data = forecast_data(series, self.warmup, split, self.variables)
@@ -105,6 +112,12 @@ class _Attractor(CanRunFree, Sampled, Seeded):
     def _evolved(self, state: Float64) -> Float64:
         """Return the state one `renormalisation_time` later."""
         raise NotImplementedError
+
+
+@functools.lru_cache(maxsize=64)
+def _short_series(system: _Attractor, seed: int, length: int) -> Float64:
+    """Tuning trials, and the points of a sweep over the horizon, all need the same series."""
+    return system.series(seed, length)
 
 
 class MackeyGlass(_Attractor):

@@ -79,10 +79,18 @@ class _Rules:
         present = self.past(training, 0)
         spreads = [present.std() or 1.0, (present - self.past(training, 1)).std() or 1.0]
 
+        # Window t has two spare columns, and then the changes on going backwards from step t.
+        changes = np.pad(-np.diff(self._history.astype(float)) / spreads[1], (lags - 1, 2))
+        windows = np.lib.stride_tricks.sliding_window_view(changes[::-1].copy(), lags + 1)[::-1]
+
         def regressors(rows: Array) -> Float64:
-            past = self.past(rows[:, None], np.arange(lags))
-            level = (past[:, 0] - present.mean()) / spreads[0]
-            return np.column_stack([np.ones(len(rows)), level, np.diff(past) / spreads[1]])
+            steps, sequences = self._data.steps_of(rows), self._data.sequences
+            table: Float64 = windows[steps]
+            if sequences:  # nothing changes before a sequence begins
+                ages = steps - sequences.first_steps[sequences.owners[rows]]
+                table[np.arange(-2, lags - 1) >= ages[:, None]] = 0
+            table[:, 0], table[:, 1] = 1, (self.past(rows, 0) - present.mean()) / spreads[0]
+            return table
 
         change = _regression(regressors, training, self._targets[training] - present, least=2)
         return lambda rows: self.past(rows, 0) + change(rows)

@@ -31,7 +31,7 @@ class LinearProbe:
         split = replicate.split
         states = replicate.drive(replicate.with_training_noise(inputs, start + split.train), start)
         self._train = states.take(split.train)
-        self._test = np.ascontiguousarray(states.take(split.test).T)
+        self._test = _transposed(states.take(split.test))
         self._mean = column_means(self._train) if centre else None
         gram = empty_gram(states.size)
         cross_products(np.zeros((split.train, 0)), self._train, self._mean, gram)
@@ -75,6 +75,14 @@ class LinearProbe:
         count = len(self._train)
         weights = self._solve(cross_products(targets[:, :count].T, self._train, self._mean).T)
         return cross_products(weights, self._test), targets[:, count:]
+
+
+def _transposed(rows: Array) -> Array:
+    """A few rows at a time, which stay in the cache. NumPy's own copy takes five times as long."""
+    columns = np.empty(rows.shape[::-1], rows.dtype)
+    for first in range(0, len(rows), 8):
+        columns[:, first : first + 8] = rows[first : first + 8].T
+    return columns
 
 
 def _squared_correlations(predictions: Float64, truth: Float64) -> Float64:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from ..plugins.base import plugins_in
 from ..readouts.base import Readout
 from ..reservoirs.base import Dynamics, Reservoir
 from .split import Split
+
+_Value = TypeVar("_Value")
 
 
 @dataclass
@@ -76,6 +78,13 @@ class Replicate:
             memo = self.shared.memo(run)
         self._last_driven[0] = features
         return StateStream(features, inputs, warmup, self.heartbeat, memo)
+
+    def once(self, name: str, key: object, compute: Callable[[], _Value]) -> _Value:
+        """Compute a value, unless the batch's last one of this name had the same key."""
+        latest = self.shared.latest if self.shared else {}
+        if name not in latest or latest[name][0] != key:
+            latest[name] = key, compute()
+        return cast(_Value, latest[name][1])
 
     def heartbeat(self) -> None:
         """Report no headway, but give the runner a chance to stop the cell."""

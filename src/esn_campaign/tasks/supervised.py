@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,11 +45,8 @@ class Supervised(Task):
 
     def dataset(self, replicate: Replicate, split: Split) -> Dataset:
         """The prepared data, which the cells of a batch share."""
-        known: dict[object, Dataset] = replicate.shared.datasets if replicate.shared else {}
-        if (self, split) not in known:
-            known.clear()
-            known[self, split] = self.prepare(replicate.files, replicate.data_seed, split)
-        return known[self, split]
+        prepare = partial(self.prepare, replicate.files, replicate.data_seed, split)
+        return replicate.once("data", (self, split), prepare)
 
     def score(self, data: Dataset, tested: Tested) -> Outcome:
         return (classification_outcome if data.classes else regression_outcome)(data, tested)
@@ -76,8 +74,9 @@ class Supervised(Task):
         for split, part in zip(self.splits(replicate), self.parts(replicate), strict=True):
             data, trained, tested = part
             results.append(tested)
+            forecast = partial(self.baselines, replicate.files, data, split)
             rules.append(
-                {} if replicate.validation else self.baselines(replicate.files, data, split)
+                {} if replicate.validation else replicate.once("baselines", (self, split), forecast)
             )
             tolerance = max(tolerance, trained.fit.tolerance)
         rows = np.concatenate([each.rows for each in results])

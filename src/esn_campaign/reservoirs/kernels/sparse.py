@@ -17,7 +17,16 @@ from numpy.typing import DTypeLike
 from ...numerics.arrays import Array, aligned_copy, aligned_zeros, round_up
 from ...numerics.elementary import fma
 from ...numerics.jit import inline, kernel, once
-from ...numerics.tiles import GROUP, WIDTH, load, load_groups, load_repeated, reordering, store, zeros_for
+from ...numerics.tiles import (
+    GROUP,
+    WIDTH,
+    load,
+    load_groups,
+    load_repeated,
+    reordering,
+    store,
+    zeros_for,
+)
 from .dense import copy_states
 from .step import PADDING, Recurrence, keeps_nothing
 
