@@ -32,7 +32,7 @@ _SHAPES = [
     (5000, 0.02),
 ]
 _NEW_SEEDS = itertools.count(1)
-_PRECISIONS = "The peers compute in float64, and so do our readouts."
+_PRECISIONS = "rclib, ReservoirPy and our readouts compute in float64, and JAX in float32."
 
 
 def _series(task: Narma, rows: int | None = None) -> Series:
@@ -94,9 +94,10 @@ def _blas_seconds(units: int) -> float:
 def one_cell() -> Table:
     rows, series = [], _series(_TASK)
     for units, connectivity in _SHAPES:
-        campaign, repeats = _campaign(units, connectivity), 7 if units < 1000 else 2
+        seeds = 10 if units < 1000 else 1
+        campaign = _campaign(units, connectivity, seeds={"count": seeds})
         single, double, automatic = (
-            _in_python(each, 1, repeats)
+            _in_python(each, 1, 2) / seeds
             for each in (campaign, _in_double(campaign), campaign | {"readout": "ridge"})
         )
         name, peer = peers.fastest(
@@ -127,7 +128,8 @@ def one_cell() -> Table:
         "automatic strength",
         "at most",
     ]
-    return table("One cell on one core, ms", headings, rows, _PRECISIONS)
+    note = f"Below 1,000 units ours is a tenth of a campaign of ten seeds. {_PRECISIONS}"
+    return table("One cell on one core, ms", headings, rows, note)
 
 
 @one_core()

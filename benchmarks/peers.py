@@ -1,8 +1,9 @@
 """An echo state network with a ridge readout, as a user of each peer would write it.
 
-All three compute in float64. Each gets its fastest solver, and nothing that the job does not need.
+Each gets its fastest solver, and does nothing that the job does not need.
 """
 
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ def _rclib_model(network: Network) -> Any:
 
 
 def _reservoirpy_nodes(network: Network, jax: bool) -> tuple[Any, Any]:
+    warnings.simplefilter("ignore")  # of ill-conditioned matrices
     if jax:
         from reservoirpy.jax.nodes import Reservoir, Ridge
     else:
@@ -102,7 +104,7 @@ PEERS = ("rclib", "ReservoirPy", "JAX")
 def fastest(work: Callable[[str], object]) -> tuple[str, float]:
     """The fastest peer and its seconds. A short job gets the best of three tries."""
     times = {peer: seconds(lambda peer=peer: work(peer)) for peer in PEERS}
-    for peer in (peer for peer in PEERS if times[peer] < 3):
+    for peer in (peer for peer in PEERS if times[peer] < 2):
         times[peer] = min(times[peer], seconds(lambda peer=peer: work(peer), 2))
     return min(times.items(), key=lambda pair: pair[1])
 

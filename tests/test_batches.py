@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 import yaml
 
+import esn_campaign
 from esn_campaign.campaign.load import load_campaign
 from esn_campaign.campaign.plan import Cell
 from esn_campaign.model import shared_runs
 from esn_campaign.readouts import moments
 from esn_campaign.reservoirs.unit_dynamics import UnitDynamics
+from esn_campaign.runner import process, workers
 from esn_campaign.runner.batches import batches
 from esn_campaign.runner.result import StoppedError, compute
 
@@ -109,3 +111,13 @@ def test_a_batch_that_is_stopped_has_handed_over_its_finished_cells():
     with pytest.raises(StoppedError):
         compute(cells_of(f"sweep: {{{RADII}}}"), stop_in_the_third, finished)
     assert [result.status for result in finished] == ["ok", "ok"]
+
+
+def test_many_cells_go_to_processes_and_give_the_same_results(monkeypatch):
+    campaign = BASE | yaml.safe_load(SWEEPS["horizons"])
+    in_threads = esn_campaign.run(campaign, jobs=1).cells
+    monkeypatch.setattr(workers, "_MANY_CELLS", 9)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    jobs = count_calls(monkeypatch, process.Process, "do")
+    assert esn_campaign.run(campaign).cells.equals(in_threads)
+    assert len(jobs) == 2

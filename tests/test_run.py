@@ -201,6 +201,9 @@ def test_fewer_cells_run_at_once_when_memory_is_short(project):
         def slots(self):
             return 8
 
+        def expect(self, cells):
+            pass
+
         def submit(self, cells, progress, finished):
             progress(0)
             self.most = max(self.most, len(runner.tally.running))

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, cast, get_args
 
 from ..errors import SettingsError, suggestion
 from ..readouts import READOUTS
@@ -84,7 +84,7 @@ def settings_of(sections: Tree) -> Iterator[str]:
 
 
 @functools.cache
-def _own_paths(path: str, member: type[Component]) -> list[str]:
+def _own_paths(path: str, member: Any) -> list[str]:
     """The paths of one kind's settings. Every tuning trial asks for them again."""
     paths = [f"{path}.{name}" for name in member.model_fields]
     if accepts(member, "*"):
@@ -101,7 +101,7 @@ def _paths(path: str, family: Family[Any], section: Tree) -> Iterator[str]:
     except SettingsError:
         yield f"{path}.*"  # the unknown kind is reported; more complaints would only confuse
         return
-    yield from _own_paths(path, member)
+    yield from _own_paths(path, cast(Any, member))
     for name, nested in member.nested.items():
         yield from _paths(f"{path}.{name}", nested, as_mapping(section.get(name)))
     if isinstance(layers := section.get(LAYERS), list):

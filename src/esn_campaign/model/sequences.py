@@ -10,7 +10,7 @@ from ..numerics.arrays import Array
 from ..reservoirs.base import Dynamics
 from .stream import CHUNK_VALUES, StateStream
 
-_RUNS = 128  # sequences that are driven side by side
+_RUNS = 64  # sequences that are driven side by side
 _BURST_VALUES = 2**20
 
 

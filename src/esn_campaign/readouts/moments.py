@@ -72,9 +72,11 @@ class Moments:
         return float(np.trace(self.gram.matrix))
 
     def merged(self, other: "Moments") -> "Moments":
+        """The moments of both sets of rows. These ones may not be used afterwards."""
         matrix = None
         if self.gram.merged is None:
-            matrix = np.add(self.gram.matrix, other.gram.matrix, out=empty_gram(len(self.cross)))
+            matrix = empty_gram(len(self.cross)) if self.gram.is_shared else self.gram.matrix
+            np.add(self.gram.matrix, other.gram.matrix, out=matrix)
             self.gram.merged = Gram(matrix, self.gram.is_shared)
         both = replace(self, gram=self.gram.merged)
         both._take_in(other, matrix)

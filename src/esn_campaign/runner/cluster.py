@@ -71,6 +71,9 @@ class ClusterWorkers:
             raise MachineError(f"No worker joined {self._address} in {self._patience:g} minutes")
         return 2 * threads + 32
 
+    def expect(self, cells: int) -> None:
+        """The scheduler's workers are what they are."""
+
     def submit(
         self, cells: list[Cell], progress: Progress, finished: list[Result]
     ) -> Future[list[Result]]:

@@ -1,4 +1,4 @@
-"""A process for cells that run users' code, which may hold the GIL, change folder or crash.
+"""A process for cells, with a GIL of its own. Users' code may also change folder there, or crash.
 
 It is started as a program of its own. `multiprocessing` would run the user's script again, and
 cannot start from a Dask worker.

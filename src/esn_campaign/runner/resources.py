@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-_INTERPRETER_BYTES = 300 * 2**20
+INTERPRETER_BYTES = 300 * 2**20
 _CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -34,9 +34,9 @@ def usable_cores() -> int:
 
 def usable_memory() -> int:
     limits = _cgroup_values("memory.max") + _cgroup_values("memory.limit_in_bytes")
-    caps = [int(words[0]) - _INTERPRETER_BYTES for words in limits]
+    caps = [int(words[0]) - INTERPRETER_BYTES for words in limits]
     if hasattr(psutil, "RLIMIT_AS") and (cap := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        caps.append(cap - _INTERPRETER_BYTES)
+        caps.append(cap - INTERPRETER_BYTES)
     return min([int(psutil.virtual_memory().available), *caps])
 
 

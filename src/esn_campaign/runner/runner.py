@@ -87,6 +87,7 @@ class Runner:
                 missing[cell.key] = cell
         if not missing:
             return results
+        self.workers.expect(self.tally.total - self.tally.computed - self.tally.reused)
         for cell in missing.values():
             self._rehearse(cell)
         for cell, result in self._compute(missing.values()):

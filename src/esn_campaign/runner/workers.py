@@ -1,4 +1,4 @@
-"""Where cells run on one machine: in threads, or in processes if they run users' code."""
+"""Where cells run on one machine: in threads, or in processes if many or with users' code."""
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,8 +11,12 @@ from ..plugins.source import sources_among
 from .blas import pin_blas
 from .notices import warn_once_without_fma
 from .process import Job, Processes, Progress
-from .resources import usable_cores, usable_memory
+from .resources import INTERPRETER_BYTES, usable_cores, usable_memory
 from .result import Result, StoppedError, compute, rehearse
+
+# Kernels release the GIL, but the Python around them takes it for about 2 ms a cell. From this many
+# cells on, that costs more than starting a process for each worker.
+_MANY_CELLS = 2000
 
 
 class Workers(Protocol):
@@ -26,6 +30,9 @@ class Workers(Protocol):
     ) -> Future[list[Result]]:
         """Start a batch. Workers that can do so add each result to `finished` as it comes."""
 
+    def expect(self, cells: int) -> None:
+        """Take note that the run has about this many cells left."""
+
     def rehearse(self, cell: Cell) -> None:
         """Raise `InputError` if the cell's plug-ins cannot work at all."""
 
@@ -38,9 +45,9 @@ class Workers(Protocol):
 
 class LocalWorkers:
     def __init__(self, jobs: int | None = None) -> None:
-        self.memory = usable_memory()
-        self._jobs = min(jobs or usable_cores(), usable_cores())
-        # Kernels release the GIL, so threads are enough for them.
+        self.memory, cores = usable_memory(), usable_cores()
+        self._jobs = min(jobs or cores, cores)
+        self._uses_processes = False
         self._pool = ThreadPoolExecutor(self._jobs, initializer=pin_blas)
         self._processes = Processes()
         self._stopped = threading.Event()
@@ -48,6 +55,12 @@ class LocalWorkers:
 
     def slots(self) -> int:
         return self._jobs
+
+    def expect(self, cells: int) -> None:
+        needed = self._jobs * INTERPRETER_BYTES
+        gains = self._jobs > 1 and cells >= _MANY_CELLS and 2 * needed < self.memory
+        if gains and not self._uses_processes:
+            self._uses_processes, self.memory = True, self.memory - needed
 
     def submit(
         self, cells: list[Cell], progress: Progress, finished: list[Result]
@@ -59,7 +72,7 @@ class LocalWorkers:
 
         warn_once_without_fma()
         self._pinned = self._pinned or pin_blas()  # closing this one restores the caller's limits
-        if sources_among(cells[0].experiment.files):
+        if self._uses_processes or sources_among(cells[0].experiment.files):
             return self._pool.submit(self._processes.do, compute, cells, report)
         return self._pool.submit(compute, cells, report, finished)
 
