@@ -59,7 +59,7 @@ studies: .venv/installed-dev
 library: .venv/installed  ## Recompute the tables of hypercube-esn 2.0: over an hour on one core
 	$(TOOL) check memory_library_grid narma_library
 
-bench: .venv/installed-dev  ## All sections, or some: make bench ONLY="training driving"
+bench: .venv/installed-bench  ## All sections, or some: make bench ONLY="training driving"
 	@$(BIN)/python -m benchmarks $(ONLY)
 
 rerender: .venv/installed  ## Write results/ again from its records, without computing
@@ -88,4 +88,8 @@ build/arm/prepared: requirements.lock scripts/prepare_arm.sh
 	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -e ".[dev]"
 	@# The tests need only its Japanese vowels, so its dependencies are left out.
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps aeon==1.7.0
+	@touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock -e ".[bench]"
 	@touch $@

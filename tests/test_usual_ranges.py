@@ -10,7 +10,7 @@ import esn_campaign
 from esn_campaign.campaign.load import load_campaign
 from esn_campaign.campaign.spec import Range
 from esn_campaign.errors import InputError
-from esn_campaign.runner.local_search import neighbour
+from esn_campaign.runner.local_search import LocalSearch, neighbour
 
 UNITS = {"spectral_radius", "input_scaling", "input_bias", "leak_rate"}
 
@@ -111,3 +111,9 @@ def test_the_local_search_finds_a_narrow_optimum_and_stays_within_its_ranges():
         assert all(span.covers(point[path]) for path, span in ranges.items())
         best = min(best, point, key=loss)
     assert loss(best) < 0.03
+
+
+def test_a_search_over_counts_spends_no_trial_on_a_repeated_or_invalid_point():
+    search = searches("arms: {a: {reservoir.units: 128}, b: {reservoir: nvar}}")["b"]
+    points = LocalSearch(search).ask(search.budget)
+    assert len({str(search.build(point).settings()) for point in points}) == search.budget

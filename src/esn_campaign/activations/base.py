@@ -17,6 +17,7 @@ class Compiled(NamedTuple):
     parameters: Array
     dtype: DTypeLike = np.float32
     explain: Callable[[float], None] | None = None  # raises why it has no value at this sum
+    without_slope: Array | None = None  # parameters that spare it the slope, if that saves time
 
     def __call__(self, s: Array) -> tuple[Array, Array]:
         """Values and slopes, exactly as a reservoir computes them."""

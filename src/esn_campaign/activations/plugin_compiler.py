@@ -52,8 +52,11 @@ def compile_plugin(
             _compiled[key] = _load_and_compile(plugin, files, dtype)
         code, function = _compiled[key]
     code.tracker.report()
-    parameters = np.array([*keywords.values(), 0.0])  # never empty, so that it has an address
-    return Compiled(function, parameters, dtype, functools.partial(_replay, code, keywords))
+    # The first parameter says whether the slope is wanted, since that doubles the work.
+    with_slope, without = (np.array([wanted, *keywords.values()], float) for wanted in (1, 0))
+    return Compiled(
+        function, with_slope, dtype, functools.partial(_replay, code, keywords), without
+    )
 
 
 def _load_and_compile(plugin: PluginSettings, files: Files, dtype: np.dtype[Any]) -> Any:
@@ -125,7 +128,7 @@ def _replay(code: Code, keywords: Mapping[str, float], s: float) -> None:
 
 def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.dtype[Any]) -> Any:
     # numba has no **kwargs, so the call is written out. The names are the function's parameters.
-    keywords = "".join(f", {name}=values[{at}]" for at, name in enumerate(parameters))
+    keywords = "".join(f", {name}=values[{at}]" for at, name in enumerate(parameters, 1))
     scope = {"function": function}
     # np.where makes an array even of one number, hence item().
     exec(f"def call(s, values): return float(function(s{keywords}).item())", scope)
@@ -144,6 +147,8 @@ def _compile(function: Callable[..., Any], parameters: Iterable[str], dtype: np.
             step = _STEP * max(1.0, abs(at))
             here = call(at, values)
             value[v] = here
+            if not values[0]:
+                continue
             slope[v] = (call(at + step, values) - here) / step
             if np.isnan(slope[v]):  # at the upper end of the function's range
                 slope[v] = (here - call(at - step, values)) / step

@@ -122,6 +122,7 @@ def _of_nvar(nvar: Nvar, channels: int, files: Files, most: int) -> _Ranges:
 
     delays = list(takewhile(lambda count: fits(delays=count), range(1, _MOST_DELAYS + 1)))
     degrees = [degree for degree in (1, 2, 3, 4, 5) if fits(degree=degree)]
-    for name, values in (("delays", delays), ("degree", degrees), ("stride", [1, 4])):
+    for name, values in (("delays", delays), ("degree", degrees)):
         if len(values) > 1:
             yield name, Range(integer=(values[0], values[-1]))
+    yield "stride", Range(choice=[1, 2, 4])

@@ -13,7 +13,7 @@ from ..activations.base import Compiled
 from ..errors import CellError
 from ..numerics.arrays import Array, aligned_copy, aligned_empty, aligned_zeros, round_up
 from ..numerics.seeds import Purpose, substream
-from ..numerics.tiles import WIDTH
+from ..numerics.tiles import GROUP, WIDTH
 from .base import Dynamics, Weights
 from .histogram import Histogram
 from .kernels import step
@@ -71,9 +71,13 @@ class UnitDynamics(Dynamics):
     def units(self) -> step.Units:
         settings, bits = self.settings, self.settings.state_bits
         leaks = self._by_lane(lambda run: run.settings.leak_rate)
+        parameters = self.activation.parameters
+        if self._tracks == 1 and self.activation.without_slope is not None:
+            parameters = self.activation.without_slope
         return step.Units(
             activation=self.activation.function.address,
-            parameters=self.activation.parameters.view(np.uint8),
+            parameters=parameters.view(np.uint8),
+            values=round_up(self.size * self.lanes, GROUP),
             leak=aligned_copy(np.resize(leaks, WIDTH), self.dtype),
             level=self.dtype(settings.state_range / (2 ** (bits - 1) - 1) if bits else 0),
             limit=self.dtype(settings.state_range),
@@ -167,7 +171,8 @@ class UnitDynamics(Dynamics):
 
     def monitor(self, histogram: bool) -> None:
         self._tracks, self._wants_histogram = 2, histogram
-        vars(self).pop("wiring", None)
+        for laid_out_for_one_track in ("wiring", "units"):
+            vars(self).pop(laid_out_for_one_track, None)
 
     def diagnostics(self, state: State, lane: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
         with np.errstate(divide="ignore"):

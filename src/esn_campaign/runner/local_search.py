@@ -4,17 +4,21 @@ Over wide ranges TPE finds the right region, but not the narrow ridge within it:
 falls by a third if the radius is a few per cent off.
 """
 
+import itertools
 import math
 import random
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ..campaign.plan import Search
 from ..campaign.spec import Range
+from ..errors import InputError
 from ..reservoirs.base import MOST_LANES
 from .trials import Trial, rounded
 
 _SPREAD_SHARE = 1 / 3  # of the budget
+_DRAWS_PER_TRIAL = 16
 _FIRST_STEP, _LAST_STEP = 0.25, 0.04  # as shares of a range
 _FIRST_PARENTS = 4  # the best trials that are moved at first; in the end only the best is
 
@@ -23,9 +27,12 @@ class LocalSearch:
     def __init__(self, search: Search) -> None:
         self._search, self._trials = search, list[Trial]()
         self._generator = random.Random(search.sampler_seed)
-        count = math.ceil(_SPREAD_SHARE * search.budget)
-        self._spread = latin_hypercube(search.ranges, count, self._generator)
-        self._spread[0] |= search.own_within_ranges()
+        if any(span.linear or span.log for span in search.ranges.values()):
+            count = math.ceil(_SPREAD_SHARE * search.budget)
+            self._spread = latin_hypercube(search.ranges, count, self._generator)
+            self._spread[0] |= search.own_within_ranges()
+        else:
+            self._spread = _distinct_points(search, self._generator)
 
     def ask(self, most: int) -> list[dict[str, Any]]:
         search, done = self._search, len(self._trials)
@@ -44,6 +51,21 @@ class LocalSearch:
 
     def tell(self, trials: list[Trial]) -> None:
         self._trials += trials
+
+
+def _distinct_points(search: Search, generator: random.Random) -> list[dict[str, Any]]:
+    """The whole budget, for counts and choices, whose neighbours say little about a point.
+
+    Points that make no valid model are passed over. If too few are left, they are repeated.
+    """
+    drawn = latin_hypercube(search.ranges, _DRAWS_PER_TRIAL * search.budget, generator)
+    points = [drawn[0] | search.own_within_ranges()]
+    for point in {tuple(point.values()): point for point in drawn}.values():
+        if len(points) < search.budget and point != points[0]:
+            with suppress(InputError):
+                search.build(point)
+                points.append(point)
+    return list(itertools.islice(itertools.cycle(points), search.budget))
 
 
 def latin_hypercube(

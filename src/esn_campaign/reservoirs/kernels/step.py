@@ -31,6 +31,7 @@ class Units(NamedTuple):
 
     activation: int  # the address of its C function
     parameters: Array
+    values: int  # how many need it; the rest of a row is padding
     leak: Array  # a vector, with each lane's rate
     level: Any  # the distance between quantisation levels; 0 for none
     limit: Any
@@ -113,7 +114,7 @@ def one_step(recurrence: Recurrence) -> Callable[..., None]:
         for at in range(0, len(drive), WIDTH):
             store(drive, at, 0, load(drive, at, 0, 1) + load(registers.sums, at, 0, 1))
         arrays = (drive, registers.value, registers.slope, units.parameters)
-        call_address(units.activation, len(drive), arrays)
+        call_address(units.activation, units.values, arrays)
         _update_states(units, registers, offsets, row)
 
     return take_step
