@@ -10,7 +10,7 @@ STUDIES := narma30_tuned narma30_controls narma30_parity memory_ten_seeds band_n
            narma30_tuned_controls lorenz_free_run mackey_glass_free_run \
            processing_capacity_bias activations reservoirs
 
-.PHONY: test-arm test-lowest test-newest
+.PHONY: test-arm test-lowest test-newest bench-avx2
 .PHONY: table test lint reproduce check check-studies studies library reference rerender bench wheel-test lock
 
 table: .venv/installed  ## Install, and print the NARMA-30 table
@@ -61,6 +61,11 @@ library: .venv/installed  ## Recompute the tables of hypercube-esn 2.0: over an 
 
 bench: .venv/installed-bench  ## All sections, or some: make bench ONLY="training driving"
 	@$(BIN)/python -m benchmarks $(ONLY)
+
+bench-avx2:  ## The same with AVX2 code on all sides, on a processor that has AVX-512
+	NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma OPENBLAS_CORETYPE=Haswell \
+	    NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" XLA_FLAGS=--xla_cpu_max_isa=AVX2 \
+	    $(MAKE) bench
 
 rerender: .venv/installed  ## Write results/ again from its records, without computing
 	$(BIN)/python scripts/rerender.py $(ARCHIVE)

@@ -26,6 +26,7 @@ SECTIONS = {
     "starting": overheads.starting,
     "lyapunov": overheads.lyapunov,
     "growth": overheads.growth,
+    "python": features.python_reservoir,
     "features": features.through_both_interfaces,
 }
 

@@ -6,6 +6,7 @@ Candidates are whole powers of ten, which are the same on every CPU and easy to 
 import functools
 import math
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _FREE_RUN_STRIDE, _FREE_RUN_PATIENCE = 2, 3
 # Every strength is tried while that costs less than the Gram matrix itself: for few features, or
 # with this many rows for each feature.
 _TRY_ALL_UP_TO, _ROWS_THAT_OUTWEIGH = 448, 12
+_STRIDE = 4  # decades between the strengths that are tried first otherwise
 
 
 def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
@@ -58,13 +60,13 @@ def fit_at_the_best(states: States, training: TrainingSet, depth: int) -> Fit:
     def error(decades: int) -> float:
         return validation.squared_error(readout(decades))
 
-    def is_past_the_best(decades: int) -> bool:
+    def is_rising(decades: int) -> bool:
         weaker = fitting.solve_slightly_weaker(strength(decades), readout(decades))
         return error(decades) <= validation.squared_error(weaker)
 
     tried: Iterable[int] = range(last + 1)
     if states.size > max(_TRY_ALL_UP_TO, fitting.count / _ROWS_THAT_OUTWEIGH):
-        tried = _bisect(last, is_past_the_best)
+        tried = _coarse_to_fine(last, error, is_rising)
     best = min(tried, key=error)
     if best == _GRAM_DECADES < depth and error(best) < _WORTH_GOING_ON * error(best - 1):
         states.rewind()
@@ -72,16 +74,26 @@ def fit_at_the_best(states: States, training: TrainingSet, depth: int) -> Fit:
     return _solved(fitting.merged(validation), strength(best))
 
 
-def _bisect(last: int, is_past_the_best: Callable[[int], bool]) -> list[int]:
-    """Look for the decade where the error stops falling. Returns all that were tried on the way."""
-    low, high, tried = 0, last, []
-    while low <= high:
-        middle = (low + high + 1) // 2
-        tried.append(middle)
-        if is_past_the_best(middle):
-            high = middle - 1
-        else:
-            low = middle + 1
+def _coarse_to_fine(
+    last: int, error: Callable[[int], float], is_rising: Callable[[int], bool]
+) -> list[int]:
+    """Try every fourth decade, and bisect each gap that holds a minimum. Returns all it tried.
+
+    Bisection alone would not do: the error often rises a little before it falls much further.
+    """
+    coarse = sorted({last, *range(last, _STRIDE, -_STRIDE)})
+    rising = {decades: is_rising(decades) for decades in coarse}
+    gaps = [(0, coarse[0] - 1)] if rising[coarse[0]] else []
+    for low, high in pairwise(coarse):
+        ends_lower = error(high) < error(low)
+        if (ends_lower or not rising[low]) and (rising[high] or not ends_lower):
+            gaps.append((low + 1, high - 1))
+    tried = coarse
+    for low, high in gaps:
+        while low <= high:
+            middle = (low + high + 1) // 2
+            tried.append(middle)
+            low, high = (low, middle - 1) if is_rising(middle) else (middle + 1, high)
     return sorted(tried)
 
 
