@@ -34,6 +34,9 @@ SWEEPS = {
     "readouts": f"""sweep: {{{RADII}, readout.strength: [auto, 0, 1e-3],
         readout.with_inputs: [false, true]}}""",
     "horizons": f"sweep: {{task.horizon: [1, 5, 9], {RADII}}}",
+    "weak strengths": """
+        reservoir: {kind: random, units: 37, precision: double, input_scaling: 0.01}
+        sweep: {task.horizon: [1, 2, 40], readout.strength: [auto, 1e-20, 0]}""",
     "free runs": f"""
         task: {{kind: lorenz, warmup: 30, samples: 500, free_run: {{steps: 50, starts: 3}}}}
         sweep: {{{RADII}}}""",

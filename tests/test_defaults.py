@@ -85,9 +85,12 @@ def test_the_automatic_strength_goes_on_where_that_pays():
 def test_the_qr_path_matches_lapack(rows, columns):
     from esn_campaign.readouts.householder import Triangle
 
-    matrix, triangle = np.random.default_rng(0).normal(size=(rows, columns)), Triangle(columns)
+    matrix, triangle = (
+        np.random.default_rng(0).normal(size=(rows, columns)),
+        Triangle.empty(columns),
+    )
     for part in np.array_split(matrix, 3):
-        triangle.add(part)
+        triangle = triangle.with_rows("rows", part)
     expected = np.linalg.qr(matrix, mode="r")
     np.testing.assert_allclose(np.abs(triangle.r[:rows]), np.abs(expected), atol=1e-11)
 

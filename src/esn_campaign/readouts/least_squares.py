@@ -8,7 +8,7 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from .base import States
-from .householder import Triangle
+from .householder import History, Triangle
 from .linear import Linear
 from .training_rows import pieces
 
@@ -18,8 +18,8 @@ _WEAKEST_SHARE = 1e-26  # stands in for a strength of 0, so that equal columns s
 class Factor:
     """The QR factor of rows that hold a 1 for the intercept, the states, and the targets."""
 
-    def __init__(self, size: int, outputs: int) -> None:
-        self._size, self._triangle = size, Triangle(1 + size + outputs)
+    def __init__(self, size: int, triangle: Triangle) -> None:
+        self._size, self._triangle = size, triangle
 
     @classmethod
     def of(
@@ -29,15 +29,19 @@ class Factor:
 
         With `less`, the targets are replaced by the errors of that readout.
         """
-        factors = [cls(states.size, targets.shape[1]) for _ in parts]
+        # Readouts of the same states share the work on those, whatever their targets.
+        memo, columns = None if less else states.memo(), 1 + states.size + targets.shape[1]
+        triangles = []
+        for part in parts:
+            key = cls, columns, part.tobytes()
+            history = None if memo is None else memo.setdefault(key, History(1 + states.size))
+            triangles.append(Triangle.empty(columns, history))
         for number, rows, wanted in pieces(states, targets, parts):
-            columns = [
-                np.ones((len(rows), 1)),
-                rows,
-                wanted - less.predict(rows) if less else wanted,
-            ]
-            factors[number]._triangle.add(np.concatenate(columns, axis=1, dtype=float))
-        return factors
+            errors = wanted - less.predict(rows) if less else wanted
+            triangles[number] = triangles[number].with_rows(
+                "rows", np.ones((len(rows), 1)), rows, errors
+            )
+        return [cls(states.size, triangle) for triangle in triangles]
 
     @property
     def trace(self) -> float:
@@ -45,7 +49,7 @@ class Factor:
         return float(np.square(self._triangle.r[1:, 1 : 1 + self._size]).sum())
 
     def merge(self, other: Self) -> None:
-        self._triangle.add(other._triangle.r)
+        self._triangle = self._triangle.with_rows("merge", other._triangle.r)
 
     def solve(self, strength: float, less: Linear | None = None) -> Linear:
         """If the factor is of the errors of `less`, this is the correction to `less`."""

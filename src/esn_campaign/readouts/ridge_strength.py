@@ -34,14 +34,7 @@ def fit_at(strength: float, states: States, training: TrainingSet) -> Fit:
         if strength > RELATIVE_FLOOR * moments.trace:
             return _solved(moments, strength)
         states.rewind()
-    memo, key = states.memo(), ("factor", training.targets.tobytes(), training.usable.tobytes())
-    if memo and key in memo:
-        factor = memo[key]
-        states.skip(len(training.targets))
-    else:
-        (factor,) = Factor.of(states, training.targets, [training.usable])
-    if memo is not None:
-        memo[key] = factor
+    (factor,) = Factor.of(states, training.targets, [training.usable])
     return _polished(factor, strength, states, training)
 
 

@@ -8,9 +8,10 @@ from ..numerics.arrays import Float64, aligned_zeros
 from ..numerics.jit import kernel
 from .kernels import sparse
 
-_DENSE_UP_TO = 150  # below this, all eigenvalues cost less than ARPACK's few
+_DENSE_UP_TO = 64  # below this, all eigenvalues cost less than ARPACK's few
 _DENSE_AT_MOST, _LEAST_RESTARTS = 8000, 10
 _POWER = 12
+_LARGE = 1000  # from this size on, a larger basis saves more products than it costs
 _PRODUCT = sparse.recurrence(1, 1)
 _remember, _sum_up = _PRODUCT.remember, _PRODUCT.sum_up
 
@@ -40,7 +41,13 @@ def _largest(matrix: csr_array, dense_up_to: int) -> float:
     restarts = max(_LEAST_RESTARTS, size**3 // (100 * matrix.nnz))
     try:
         values = linalg.eigs(
-            power, k=4, ncv=40, v0=start, tol=1e-10, maxiter=restarts, return_eigenvectors=False
+            power,
+            k=4,
+            ncv=40 if size < _LARGE else 60,
+            v0=start,
+            tol=1e-10,
+            maxiter=restarts,
+            return_eigenvectors=False,
         )
     except linalg.ArpackError:
         if size <= _DENSE_AT_MOST:  # many eigenvalues tie, as in an orthogonal matrix

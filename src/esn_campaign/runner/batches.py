@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, cells: list[Cell]) -> "Batch":
         first = cells[0].experiment
-        shared = min(len(cells) * first.shared_bytes(), 2 * KEPT_BYTES) if cells[1:] else 0
+        shared = min(len(cells) * first.shared_bytes(), 3 * KEPT_BYTES) if cells[1:] else 0
         return cls(cells, first.memory_bytes() + shared)
 
 

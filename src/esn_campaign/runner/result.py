@@ -103,6 +103,7 @@ def _traceback(error: BaseException | None) -> str:
 def _rounded(data: Any, digits: int) -> Any:
     if isinstance(data, dict):
         return {key: _rounded(value, digits) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_rounded(item, digits) for item in data]
+    if isinstance(data, list):  # long curves are spared a call for each number
+        form = f".{digits}g"
+        return [float(format(x, form)) if type(x) is float else _rounded(x, digits) for x in data]
     return float(f"{data:.{digits}g}") if isinstance(data, float) else data
