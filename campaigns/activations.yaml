@@ -1,5 +1,5 @@
 # Does the shape of A matter anywhere? `steep tanh` has A's slope at 0 and tanh's shape. Tuning can
-# scale its weights back to those of tanh, so its row also shows how much is the luck of the search.
+# scale its weights back to those of tanh, so it is a control that should win and lose nothing.
 title: A and the catalogue of activations against tanh, tuned on the standard suite
 tasks: standard-1
 tune: true
