@@ -132,3 +132,10 @@ def test_equal_arms_that_differ_by_the_luck_of_their_searches_are_not_told_apart
 
     assert false_verdicts(per_seed=False) > 0
     assert false_verdicts(per_seed=True) == 0
+
+
+def test_a_stated_starting_value_is_kept_and_a_default_one_is_scaled():
+    reservoir = {"kind": "random", "activation": {"kind": "tanh", "gain": 2}, "input_bias": 0.5}
+    campaign = yaml.safe_load(CAMPAIGN) | {"reservoir": reservoir, "tune": {"budget": 1}}
+    first = esn_campaign.run(campaign).cells.iloc[0]
+    assert (first["reservoir.input_bias"], first["reservoir.input_scaling"]) == (0.5, 0.05)

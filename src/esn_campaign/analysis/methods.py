@@ -156,7 +156,7 @@ def _tuning(searches: list[Search], scope: str) -> str:
     scaled = ""
     if search.refines and any(name in ranges for name in ("spectral_radius", "input_scaling")):
         scaled = (
-            " The weights' ranges and starting values are those for tanh, and were scaled to the "
+            " The weights' ranges and default values are those for tanh, and were scaled to the "
             "size of the sums at which each activation responds."
         )
     seeds = f", with seeds that are not reported ({listed(search.seeds)})."

@@ -36,9 +36,8 @@ def _multiply(left: Float64, right: Float64, depth: int, sums: Float64, upper: b
     rows, columns = sums.shape
     for band in range(0, rows, _BAND):
         for column in range(band if upper else 0, columns, WIDTH):
-            for row in range(
-                band, min(band + _BAND, column + WIDTH if upper else rows, rows), _TILE
-            ):
+            stop = min(band + _BAND, column + WIDTH if upper else rows, rows)
+            for row in range(band, stop, _TILE):
                 at, from_left = row * columns + column, row // WIDTH * WIDTH * _DEPTH + row % WIDTH
                 for line in range(_TILE):
                     prefetch(sums, at + line * columns)

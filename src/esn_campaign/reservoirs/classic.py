@@ -27,7 +27,7 @@ class Classic(Recurrent):
         # Both add up a unit's connections in the same order, and so give the same bits.
         matrix = weights["W"]
         if lanes == 1 and matrix.nnz >= _DENSE_FROM * matrix.shape[0] ** 2:
-            return Wiring(dense.RECURRENCE, dense.arrange(matrix, self.dtype))
+            return Wiring(dense.recurrence(self.dtype), dense.arrange(matrix, self.dtype))
         return Wiring(
             sparse.recurrence(lanes, tracks), sparse.arrange(matrix, self.dtype, lanes * tracks)
         )

@@ -27,15 +27,19 @@ def with_scaled_ranges(
         at: workers.inspect(_measure, Cell(campaign.variants[at].experiment, 0)).values
         for at in {at for (at, _), search in searches.items() if search.refines}
     }
-    return {key: _scaled(search, scales.get(key[0], {})) for key, search in searches.items()}
+    return {
+        (at, seed): _scaled(search, scales.get(at, {}), campaign.variants[at].stated)
+        for (at, seed), search in searches.items()
+    }
 
 
-def _scaled(search: Search, scales: Mapping[str, Any]) -> Search:
-    """The starting point is scaled too, since the defaults are also those for tanh."""
+def _scaled(search: Search, scales: Mapping[str, Any], stated: frozenset[str]) -> Search:
+    """A starting value that is not `stated` is scaled too, since the defaults are for tanh."""
     ranges, own = dict(search.ranges), dict(search.own)
     for path, span in search.ranges.items():
         if span.ends and (scale := scales.get(path, 1)) != 1:
-            low, high, own[path] = (float(f"{x * scale:.3g}") for x in (*span.ends, own[path]))
+            low, high, start = (float(f"{x * scale:.3g}") for x in (*span.ends, own[path]))
+            own[path] = own[path] if path in stated else start
             ranges[path] = span.model_copy(update={"log" if span.log else "linear": (low, high)})
     return replace(search, ranges=ranges, own=own)
 
