@@ -1,5 +1,7 @@
 """What the figures show: their names, scales and legends."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -101,3 +103,11 @@ def test_the_page_marks_settled_verdicts(stored):
     page = stored("reservoirs").report("html")
     assert '<td class="better">better</td>' in page
     assert "<td>inconclusive</td>" in page
+
+
+def test_the_ticks_of_a_forest_plot_do_not_run_into_each_other(stored):
+    figure = stored("activations").figure("forest")
+    figure.draw_without_rendering()
+    for axes in filter(lambda axes: axes.get_visible() and axes.axison, figure.axes):
+        boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+        assert all(right.x0 - left.x1 > 2 for left, right in itertools.pairwise(boxes))

@@ -1,5 +1,6 @@
 """Tables that only some campaigns have."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -74,8 +75,14 @@ def _operating_points(record: Record) -> Iterator[Table]:
         notes.append(f"No trial was clearly better, so the own point was kept: {'; '.join(kept)}.")
     if any(tuning.at_edge for _, tuning, _ in tuned):
         notes.append("! At or beyond the edge of its range: a wider one might do better.")
-    columns = [Column("arm", False), *map(Column, [*map(short_label, paths), *headings])]
+    columns = [Column("arm", False), *map(Column, [*map(_setting_heading, paths), *headings])]
     yield Table("Operating points chosen by tuning", columns, rows, notes=notes)
+
+
+def _setting_heading(path: str) -> str:
+    """A stack's layers have the same settings, so those are named with their layer."""
+    layers = re.findall(r"layers\.(\d+)", path)
+    return short_label(path) + (f" (layer {'.'.join(layers)})" if layers else "")
 
 
 def _typical_search(variant: VariantRecord) -> tuple[Tuning, list[CellRecord]]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MOST_FORESTS = 24
 _WIDEST = 100  # one huge ratio may not squeeze all the others onto the line at 1
 _MOST_SQUEEZE = 2.5  # panels share one scale, unless that shrinks one of them by more than this
+_LABEL_ROOM = 0.4  # as a share of half the axis
 _TICKS = (1.01, 1.02, 1.05, 1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100)
 _COLOURS = {"better": colour(1), "worse": colour(0), "equivalent": colour(2)}
 
@@ -76,8 +77,10 @@ def _panel(axes: "Axes", whole: Comparison, reach: float) -> None:
     axes.set(xscale="log", xlim=(1 / reach, reach), ylim=(len(shown) - 0.5, -0.5))
     axes.set_yticks(range(len(shown)), [short(each.task, 24) for each in shown])
     tick = max(each for each in _TICKS if each <= max(reach, _TICKS[0]))
-    inner = [each for each in _TICKS if 0.4 <= math.log(each, tick) <= 0.65][:1]
-    above = [*inner, tick]
+    # An inner tick needs room for its label on both sides.
+    room = _LABEL_ROOM * math.log(max(reach, tick))
+    inner = [each for each in _TICKS if room <= math.log(each) <= math.log(tick) - room]
+    above = [*inner[:1], tick]
     ticks = sorted([1, *above, *(1 / each for each in above)])
     axes.set_xticks(ticks, [f"{each:g}" if each >= 1 else f"{each:.2g}" for each in ticks])
     axes.minorticks_off()
