@@ -38,7 +38,7 @@ class SharedRuns:
         """There is a reservoir for each cell, in the order in which the cells are computed."""
         self._seed, self._channels, self._files = seed, channels, files
         members: dict[str, _Member] = {}
-        self._waiting = [members.setdefault(r.model_dump_json(), _Member(r)) for r in reservoirs]
+        self._waiting = [members.setdefault(repr(r), _Member(r)) for r in reservoirs]
         for member in self._waiting:
             member.cells_left += 1
         self._members = list(members.values())
