@@ -139,6 +139,10 @@ class Campaign:
     relative_margin: dict[str, float] = field(default_factory=dict)  # as shares
     suite: Suite | None = None
 
+    def whole_selection(self) -> dict[int, list[int]]:
+        """Every seed, for the index of every variant."""
+        return dict.fromkeys(range(len(self.variants)), self.seeds)
+
     def search_key(self, at: int, seed: int) -> SearchKey:
         """Of the search that tunes this seed of the variant at this index."""
         search = self.variants[at].search
@@ -146,7 +150,7 @@ class Campaign:
 
     def searches(self, selection: Mapping[int, list[int]] | None = None) -> dict[SearchKey, Search]:
         """Those that the selected seeds of each variant need; all, by default."""
-        selection = selection or dict.fromkeys(range(len(self.variants)), self.seeds)
+        selection = selection or self.whole_selection()
         keys = {
             self.search_key(at, seed): None for at, seeds in selection.items() for seed in seeds
         }

@@ -62,8 +62,7 @@ def choose(
             first = campaign.variants[0]
             example = cell_name(first.arm, first.point, campaign.seeds[0])
             raise InputError(f"{quoted(selector)} matches no cell. The first one is {example}.")
-    everything = dict.fromkeys(range(len(campaign.variants)), campaign.seeds)
-    selection = select(campaign, selectors) if selectors else everything
+    selection = select(campaign, selectors) if selectors else campaign.whole_selection()
     variants = {at: campaign.variants[at] for at in selection}
     refuse_oversized(campaign, list(variants.values()), LocalWorkers(None).memory)
     tunings = {k: t for record in records for k, t in recorded_tuning(campaign, record).items()}

@@ -21,12 +21,11 @@ KEPT_BYTES = 2**29
 """The most that the states of one batch may take up."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Member:
     """One of the batch's distinct reservoirs."""
 
     reservoir: Reservoir
-    cells_left: int = 0
     dynamics: Dynamics | None = None
     runs: list[tuple[Array, Run | None]] = field(default_factory=list)  # each after its inputs
 
@@ -39,9 +38,6 @@ class SharedRuns:
         self._seed, self._channels, self._files = seed, channels, files
         members: dict[str, _Member] = {}
         self._waiting = [members.setdefault(repr(r), _Member(r)) for r in reservoirs]
-        for member in self._waiting:
-            member.cells_left += 1
-        self._members = list(members.values())
         self._memo: tuple[Run, dict[Any, Any]] | None = None
         self.latest: dict[str, tuple[object, Any]] = {}  # for `Replicate.once`
 
@@ -50,10 +46,8 @@ class SharedRuns:
         return self._built(self._waiting[0])
 
     def next_cell(self) -> None:
-        member = self._waiting.pop(0)
-        member.cells_left -= 1
-        if not member.cells_left:
-            self._members = [other for other in self._members if other is not member]
+        finished = self._waiting.pop(0)
+        if finished not in self._waiting:
             self._memo = None
 
     def run(self, inputs: Array, heartbeat: Callable[[], None]) -> Run | None:
@@ -62,14 +56,14 @@ class SharedRuns:
         for earlier, run in member.runs:
             if earlier.dtype == inputs.dtype and np.array_equal(earlier, inputs):
                 return run
-        kept = sum(run.states.nbytes for each in self._members for _, run in each.runs if run)
+        members = list(dict.fromkeys(self._waiting))  # the current one comes first
+        kept = sum(run.states.nbytes for each in members for _, run in each.runs if run)
         room = (KEPT_BYTES - kept) // (8 * len(inputs) * self.dynamics().size)
-        others = [other for other in self._members if other is not member]
-        group = [member, *others][: min(room, MOST_LANES)]
+        group = members[: min(room, MOST_LANES)]
         runs: list[Run | None] = [None]
         if len(group) > 1:
             runs = member.reservoir.run_in_lanes([*map(self._built, group)], inputs, heartbeat)
-        elif group and member.cells_left > 1:
+        elif group and self._is_needed_again():
             with suppress(CellError):
                 runs = [_whole_run(self.dynamics(), inputs, heartbeat)]
         for each, run in zip(group, runs, strict=False):
@@ -79,8 +73,12 @@ class SharedRuns:
     def memo(self, run: Run) -> dict[Any, Any] | None:
         """A place for what readouts work out from a run, if more than one cell is to read it."""
         if not (self._memo and self._memo[0] is run):
-            self._memo = (run, {}) if self._waiting[0].cells_left > 1 else None
+            self._memo = (run, {}) if self._is_needed_again() else None
         return self._memo[1] if self._memo else None
+
+    def _is_needed_again(self) -> bool:
+        """Whether a later cell has the current cell's reservoir."""
+        return self._waiting[0] in self._waiting[1:]
 
     def _built(self, member: _Member) -> Dynamics:
         if member.dynamics is None:

@@ -34,7 +34,7 @@ def execute(
     """
     recorded, is_whole = recorded or {}, selection is None
     if selection is None:
-        selection = dict.fromkeys(range(len(campaign.variants)), campaign.seeds)
+        selection = campaign.whole_selection()
     refuse_oversized(campaign, [campaign.variants[at] for at in selection], runner.workers.memory)
     runner.tally.total += sum(map(len, selection.values()))
     searches = campaign.searches(selection)
